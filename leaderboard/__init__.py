@@ -1,0 +1,1 @@
+"""The pool, its releases, and the ranking of agents on them."""

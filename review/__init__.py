@@ -1,0 +1,1 @@
+"""The last three gates: auto-review, dry-run and committee."""
