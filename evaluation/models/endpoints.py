@@ -1,0 +1,63 @@
+"""Which model to ask, and where. Only LASTEXAM_* settings say so."""
+
+import os
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from evaluation.errors import MissingPart
+
+
+class Provider(StrEnum):
+    OPENAI = "openai"
+    ANTHROPIC = "anthropic"
+
+    def setting(self, name: str) -> str:
+        return f"LASTEXAM_{self.name}_{name}"
+
+
+PUBLIC_URLS = {Provider.OPENAI: "https://api.openai.com/v1", Provider.ANTHROPIC: "https://api.anthropic.com"}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: Provider
+    base_url: str
+    api_key: str = field(repr=False)
+    model: str
+    may_see_private: bool = False
+    timeout_seconds: float = 180
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    def require_private_access(self) -> None:
+        if not self.may_see_private:
+            raise MissingPart(
+                f"{self.name} may not see unreleased or private tasks. "
+                f"Set {self.provider.setting('MAY_SEE_PRIVATE')}=true to allow it."
+            )
+
+
+def configured_endpoint(role: Literal["judge", "review"]) -> Endpoint | None:
+    """The model that the operator chose for a role, or None. Half a configuration is a MissingPart."""
+    setting = f"LASTEXAM_{role.upper()}_MODEL"
+    if not (choice := _read(setting)):
+        return None
+    prefix, _, model = choice.partition("/")
+    if prefix not in PUBLIC_URLS or not model:
+        raise MissingPart(f"{setting} is {choice!r}. Set it to openai/NAME or anthropic/NAME.")
+    provider = Provider(prefix)
+    base_url, api_key = _read(provider.setting("BASE_URL")), _read(provider.setting("API_KEY"))
+    if not base_url and not api_key:
+        raise MissingPart(
+            f"{setting} names {choice}. Set {provider.setting('API_KEY')} too, "
+            f"or {provider.setting('BASE_URL')} for a server of your own."
+        )
+    may_see_private = _read(provider.setting("MAY_SEE_PRIVATE")).lower() in {"1", "true", "yes", "on"}
+    return Endpoint(provider, base_url or PUBLIC_URLS[provider], api_key, model, may_see_private)
+
+
+def _read(setting: str) -> str:
+    return os.environ.get(setting, "").strip()
