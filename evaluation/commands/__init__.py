@@ -1,0 +1,1 @@
+"""The commands that need no database. Each module has `main(arguments) -> int`."""

@@ -1,0 +1,78 @@
+"""Gate-and-score: a failed gate gives 0, and otherwise the score is the weighted mean of the checks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import fsum
+from pathlib import Path
+
+from evaluation.errors import GraderFailure, InvalidTask, RefusedArchive, UnreadableFile
+from evaluation.judge import Judge
+from evaluation.outputs import opened_output
+from evaluation.results import CheckResult, Outcome, Result
+from evaluation.scoring.check import Check, Grading
+from evaluation.task import Task, Variant
+
+_NOT_RUN = "Not run, because a gate failed."
+
+
+def grade(task: Task, output: Path, variant: Variant | str | int | None = None, judge: Judge | None = None) -> Result:
+    """Grade a folder or a zip. Raises InvalidTask, RefusedArchive or GraderFailure, and nothing else."""
+    if not any(check.weight for check in task.spec.checks):
+        raise GraderFailure("This task is graded by its main.py, which this version cannot run.")
+    chosen = variant if isinstance(variant, Variant) else task.variant(variant)
+    judge = judge or Judge(None)
+    with _surprises_as_failures():
+        task.verify(chosen)
+        with opened_output(output, task.spec) as folder:
+            results = tuple(_run_checks(Grading(task, chosen, folder, judge)))
+    return Result(score=_total(results), checks=results, judgements=tuple(judge.judgements))
+
+
+def _run_checks(grading: Grading) -> Iterator[CheckResult]:
+    spec = grading.task.spec
+    shut = False
+    for position, check in enumerate(spec.all_checks):
+        gate = position < len(spec.gates)
+        outcome = Outcome(score=0, reason=_NOT_RUN, public_reason=_NOT_RUN) if shut else _outcome(check, grading)
+        shut = shut or (gate and not outcome.passed)
+        yield CheckResult(
+            name=check.label,
+            mode=check.mode,
+            gate=gate,
+            weight=check.weight,
+            score=outcome.score,
+            reason=outcome.reason,
+            public_reason=outcome.public_reason or _neutral_reason(outcome),
+            evidence=outcome.evidence,
+        )
+
+
+def _outcome(check: Check, grading: Grading) -> Outcome:
+    try:
+        return check.score(grading)
+    except UnreadableFile as error:
+        return Outcome(score=0, reason=str(error), public_reason=str(error))
+
+
+def _neutral_reason(outcome: Outcome) -> str:
+    if outcome.passed:
+        return "The output meets this check."
+    return "The output meets this check only in part." if outcome.score else "The output does not meet this check."
+
+
+def _total(results: tuple[CheckResult, ...]) -> float:
+    if any(result.gate and not result.passed for result in results):
+        return 0.0
+    checks = [result for result in results if not result.gate]
+    return fsum(check.score * check.weight for check in checks) / fsum(check.weight for check in checks)
+
+
+@contextmanager
+def _surprises_as_failures() -> Iterator[None]:
+    """A fault of ours must never become the agent's zero."""
+    try:
+        yield
+    except (InvalidTask, RefusedArchive, GraderFailure):
+        raise
+    except Exception as error:
+        raise GraderFailure(f"The grader failed with {type(error).__name__}: {error}") from error

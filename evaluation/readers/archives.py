@@ -1,0 +1,98 @@
+"""Unpacks a zip within limits, and never outside its target folder."""
+
+import shutil
+import stat
+import struct
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from lzma import LZMAError
+from pathlib import Path, PurePosixPath
+
+from evaluation.errors import RefusedArchive
+from evaluation.paths import is_clutter, relative_path
+
+
+@dataclass(frozen=True)
+class ArchiveLimits:
+    max_bytes: int = 20 * 2**30
+    max_entries: int = 100_000
+    max_ratio: int = 200
+
+
+OUTPUT_LIMITS = ArchiveLimits()
+
+# A small file of blanks or zeros packs tightly and harms nobody.
+_RATIO_APPLIES_FROM = 100 * 2**20
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, UnicodeDecodeError, struct.error)
+
+
+def extract_zip(archive: Path, target: Path, limits: ArchiveLimits = OUTPUT_LIMITS) -> list[str]:
+    """Unpack the files, leaving out links and clutter, and return their relative paths. Raises RefusedArchive."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            check_limits(opened, limits)
+            files = _files(opened)
+            target.mkdir(parents=True, exist_ok=True)
+            for name, entry in files.items():
+                _extract(opened, entry, target / name)
+    except _DAMAGE as error:
+        raise RefusedArchive(f"The archive is not a zip, or is damaged or cut short ({error}).") from error
+    except NotImplementedError as error:
+        raise RefusedArchive(f"The zip is packed in a way that cannot be read ({error}). Use Deflate.") from error
+    return list(files)
+
+
+def check_limits(archive: zipfile.ZipFile, limits: ArchiveLimits) -> None:
+    """Refuse from the table of contents alone. zipfile never unpacks more than an entry declares there."""
+    entries = archive.infolist()
+    size = sum(entry.file_size for entry in entries)
+    if len(entries) > limits.max_entries:
+        raise RefusedArchive(f"The zip has {len(entries):,} entries; the limit is {limits.max_entries:,}.")
+    if size > limits.max_bytes:
+        raise RefusedArchive(
+            f"The zip unpacks to {size / 2**20:,.0f} MB; the limit is {limits.max_bytes / 2**20:,.0f} MB."
+        )
+    if size > max(_RATIO_APPLIES_FROM, limits.max_ratio * Path(archive.filename or "").stat().st_size):
+        raise RefusedArchive(f"The zip expands to more than {limits.max_ratio} times its size, which is the limit.")
+
+
+def _files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    files: dict[str, zipfile.ZipInfo] = {}
+    for entry in archive.infolist():
+        if entry.filename.endswith(("/", "\\")):
+            continue
+        name = _name(entry)
+        if stat.S_ISLNK(entry.external_attr >> 16) or any(map(is_clutter, name.split("/"))):
+            continue
+        if entry.flag_bits & _ENCRYPTED:
+            raise RefusedArchive(f"{name} in the zip is encrypted. Make the zip again without a password.")
+        if name in files:
+            raise RefusedArchive(f"The zip holds {name} twice.")
+        files[name] = entry
+    folders = {str(parent) for name in files for parent in PurePosixPath(name).parents}
+    if both := folders & files.keys():
+        raise RefusedArchive(f"The zip holds {min(both)} both as a file and as a folder.")
+    return files
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    name = entry.filename
+    if not entry.flag_bits & _UTF8_NAME:
+        # macOS writes UTF-8 names without saying so, and zipfile then reads them as code page 437.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    try:
+        return relative_path(name)
+    except ValueError as error:
+        raise RefusedArchive(f"The zip is refused: {error}.") from error
+
+
+def _extract(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with archive.open(entry) as source, path.open("wb") as file:
+        shutil.copyfileobj(source, file, 2**20)
+    if (entry.external_attr >> 16) & stat.S_IXUSR:
+        path.chmod(0o755)

@@ -1,0 +1,77 @@
+"""task.toml: its keys, and messages that say where it is wrong."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from pydantic import Field, PlainSerializer, PlainValidator, StringConstraints, ValidationError
+from pydantic_core import ErrorDetails
+
+from evaluation.errors import InvalidTask
+from evaluation.scoring.check import Check, Settings, parse_check
+
+AnyCheck = Annotated[Check, PlainValidator(parse_check), PlainSerializer(Check.to_dict)]
+Words = Annotated[str, StringConstraints(pattern=r"\S")]
+
+
+class Needs(Settings):
+    """What the machine that runs the agent must offer."""
+
+    os: Literal["linux", "windows", "macos"] = "linux"
+    desktop: bool = False
+    licence: str = ""
+    compute: str = ""
+
+
+class TaskSpec(Settings):
+    model_config = Settings.model_config | {"validate_by_name": True}
+
+    format: Literal[1] = 1
+    title: Words
+    subdomain: Words
+    software: tuple[str, ...] = ()
+    prompt: Words
+    expected_output: str = ""
+    time_limit_seconds: int = Field(18_000, gt=0)
+    needs: Needs = Needs()
+    gates: tuple[AnyCheck, ...] = Field((), alias="gate")
+    checks: tuple[AnyCheck, ...] = Field((), alias="check")
+
+    @classmethod
+    def from_dict(cls, settings: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(settings, by_name=False, by_alias=True)
+        except ValidationError as error:
+            raise InvalidTask(f"task.toml: {'; '.join(map(_explain, error.errors()))}.") from error
+
+    @classmethod
+    def from_toml(cls, text: str) -> Self:
+        try:
+            return cls.from_dict(tomllib.loads(text))
+        except tomllib.TOMLDecodeError as error:
+            raise InvalidTask(f"task.toml is not valid TOML: {error}.") from error
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": self.format} | self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.to_dict(), multiline_strings="\r" not in self.prompt + self.expected_output)
+
+    @property
+    def all_checks(self) -> tuple[Check, ...]:
+        """The gates, then the checks."""
+        return self.gates + self.checks
+
+    def deliverables(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for check in self.all_checks for name in check.deliverables()))
+
+
+def _explain(error: ErrorDetails) -> str:
+    """One fault with its place, as in "check 2, abs: input should be a valid number"."""
+    place = "".join(f" {step + 1}" if isinstance(step, int) else f", {step}" for step in error["loc"]).lstrip(", ")
+    wording = {"extra_forbidden": "unknown key", "missing": "is required", "tuple_type": "should be a list"}
+    if error["type"] == "string_pattern_mismatch" and not error["input"].strip():
+        return f"{place}: is empty"
+    message = wording.get(error["type"]) or error["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{place}: {message[0].lower()}{message[1:]}"
