@@ -1,0 +1,1 @@
+"""Surfaces and point clouds: sampling them, measuring between them and drawing them."""

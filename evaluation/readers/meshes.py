@@ -1,0 +1,48 @@
+"""Meshes and point clouds, read into shapes that are fit to be measured."""
+
+from pathlib import Path
+
+import numpy as np
+
+from evaluation.errors import UnreadableFile
+from evaluation.geometry.shape import Shape
+from evaluation.readers.mesh_formats import FORMATS
+
+MESH_SUFFIXES = tuple(FORMATS)
+MAX_MESH_BYTES = 512 * 2**20
+MAX_COORDINATE = 1e15
+
+
+def read_mesh(path: Path) -> Shape:
+    """The triangles that have an area or, of a file without faces, the points."""
+    corners = _parse(path)
+    if len(corners) == 1:
+        corners = corners[..., ~np.isnan(corners[0]).all(axis=0)]  # how scanners mark a ray that hit nothing
+    if not corners.size:
+        raise UnreadableFile(f"{path.name} holds no triangles and no points.")
+    shape = Shape(np.ascontiguousarray(corners))
+    if not (np.abs(shape.bounds) <= MAX_COORDINATE).all():
+        raise UnreadableFile(f"{path.name} has coordinates that are NaN, infinite or beyond {MAX_COORDINATE:g}.")
+    if shape.is_cloud or shape.areas.all():
+        return shape
+    if not shape.areas.any():
+        raise UnreadableFile(f"{path.name} has no surface: none of its triangles has an area.")
+    return Shape(shape.corners.compress(shape.areas > 0, axis=2))
+
+
+def _parse(path: Path) -> np.ndarray:
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise UnreadableFile(f"{path.name} is not named as a mesh or point cloud: {', '.join(FORMATS)}.")
+    size = path.stat().st_size
+    if not size:
+        raise UnreadableFile(f"{path.name} is empty.")
+    if size > MAX_MESH_BYTES:
+        raise UnreadableFile(f"{path.name} is larger than {MAX_MESH_BYTES // 2**20} MB, the limit for a mesh.")
+    try:
+        with np.errstate(all="ignore"):
+            return FORMATS[suffix](path)
+    except (UnreadableFile, ImportError, MemoryError, OSError):
+        raise
+    except Exception as error:  # trimesh reports a damaged file with whatever exception it runs into
+        raise UnreadableFile(f"{path.name} is damaged, cut short, or not in {suffix[1:].upper()} format.") from error
