@@ -1,0 +1,62 @@
+"""Process 1 of the sandbox, run as a script: starts the command under its limits, and exits when it does.
+
+The kernel then ends every other process in the sandbox. A pipe tells the caller how far we came, so that a fault in
+setting up is never mistaken for the command's. Each import here is paid for by every command.
+"""
+
+import os
+import resource
+import signal
+import sys
+
+READY, NOT_STARTED, BROKEN = b"ready", b", not started", b", broken"
+
+
+def main(status: int, user: int, memory: int, processes: int, written: int, command: list[str]) -> int:
+    for inherited in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(inherited, signal.SIG_DFL)
+    if child := os.fork():
+        os.close(status)
+        return wait_for(child)
+    lower(resource.RLIMIT_DATA, memory)
+    lower(resource.RLIMIT_NPROC, processes)
+    lower(resource.RLIMIT_FSIZE, written)
+    lower(resource.RLIMIT_CORE, 0)
+    if user:
+        become(user)
+    os.set_inheritable(status, False)
+    os.write(status, READY)  # fails if the caller has died, so nothing runs unwatched
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        os.write(status, NOT_STARTED)
+        sys.exit(f"{command[0]}: {error.strerror}")
+    except Exception:
+        os.write(status, BROKEN)
+        raise
+
+
+def wait_for(child: int) -> int:
+    while (ended := os.wait())[0] != child:
+        pass
+    code = os.waitstatus_to_exitcode(ended[1])
+    return code if code >= 0 else 128 - code
+
+
+def lower(limit: int, value: int) -> None:
+    ceiling = resource.getrlimit(limit)[1]
+    if ceiling == resource.RLIM_INFINITY or value < ceiling:
+        resource.setrlimit(limit, (value, value))
+
+
+def become(user: int) -> None:
+    for stream in range(3):
+        os.fchmod(stream, 0o666)  # or the new user could not open /dev/stdin and its like
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+
+
+if __name__ == "__main__":
+    status, user, memory, processes, written = map(int, sys.argv[1:6])
+    sys.exit(main(status, user, memory, processes, written, sys.argv[6:]))

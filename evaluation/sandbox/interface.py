@@ -1,0 +1,93 @@
+"""What any sandbox offers, wherever it runs."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Protocol, Self
+
+from evaluation.errors import MissingPart
+
+MB = 2**20
+
+Log = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a command and all its children may use together."""
+
+    memory_mb: int = 4096
+    processes: int = 256
+    written_mb: int = 8192
+    files: int = 100_000
+    printed_mb: int = 16
+
+    @classmethod
+    def configured(cls) -> Self:
+        chosen = {}
+        for field in fields(cls):
+            setting = f"LASTEXAM_SANDBOX_{field.name.upper()}"
+            if value := os.environ.get(setting, "").strip():
+                if not value.isdecimal() or not int(value):
+                    raise MissingPart(f"{setting} is {value!r}. Set it to a whole number above 0.")
+                chosen[field.name] = int(value)
+        return cls(**chosen)
+
+
+@dataclass(frozen=True)
+class View:
+    """What is `shown`, read-only, by its name in the working folder; and host folders that must stay out of sight."""
+
+    shown: Mapping[str, Path]
+    hidden: tuple[Path, ...] = ()
+
+
+class Stop(StrEnum):
+    """Why a command did not run to its own end."""
+
+    NOT_STARTED = "could not be started"
+    TIME = "ran out of time"
+    MEMORY = "used too much memory"
+    PROCESSES = "started too many processes"
+    WRITTEN = "wrote too much"
+
+
+@dataclass(frozen=True)
+class Ending:
+    exit_code: int
+    seconds: float
+    stop: Stop | None = None
+
+    @property
+    def clean(self) -> bool:
+        return self.exit_code == 0 and self.stop is None
+
+    def describe(self) -> str:
+        """The rest of a sentence such as "The agent ..."."""
+        return str(self.stop or ("finished" if self.clean else f"exited with status {self.exit_code}"))
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a command ended and what it printed. Of a stream that passed the limit, the end is kept."""
+
+    ending: Ending
+    stdout: bytes
+    stderr: bytes
+    stdout_cut: bool
+
+
+class Sandbox(Protocol):
+    def start(self, output: Path | None = None) -> None:
+        """Go to the initial state, in which output/ is empty or holds a copy of this folder."""
+
+    def run(self, command: Sequence[str], seconds: float, stdin: bytes = b"", log: Log | None = None) -> Run:
+        """Run from the working folder. Files last until the next `start`; no process outlives the call.
+
+        Whatever the command does is a Run. A fault of the sandbox itself is a GraderFailure.
+        """
+
+    def collect(self, destination: Path) -> None:
+        """Copy the plain files and folders of output/ to a new folder."""

@@ -1,0 +1,73 @@
+import pytest
+
+from evaluation.errors import GraderFailure, InvalidTask
+from evaluation.lifecycle import run_agent
+from evaluation.sandbox import Stop
+from tests.evaluation.building import build_task
+
+CHECK = {"mode": "exact", "output": "code.txt", "reference": "code.txt"}
+FILES = {
+    "input/word.txt": "lantern",
+    "software/shout.sh": "tr a-z A-Z",
+    "reference/code.txt": "LANTERN",
+    "grader/notes.txt": "hidden",
+    "examples/good/code.txt": "LANTERN",
+}
+SOLVE = "sh software/shout.sh < input/word.txt > output/code.txt"
+
+
+@pytest.fixture
+def task(tmp_path):
+    return build_task(tmp_path / "task", [CHECK], FILES, prompt="Shout “it”; $(not run)\n")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "run"
+
+
+def test_the_agent_is_given_the_prompt_input_and_software_and_nothing_else(task, out):
+    run = run_agent(task, f"cat - prompt.md; find . -type f | sort; {SOLVE}", out)
+    assert run.result.passed
+    assert run.ending.describe() == "finished"
+    listing = "./input/word.txt\n./prompt.md\n./software/shout.sh\n"
+    assert (out / "agent.log").read_text() == task.spec.prompt * 2 + listing
+
+
+def test_work_is_graded_after_a_crash(task, out):
+    run = run_agent(task, f"{SOLVE}; exit 9", out)
+    assert (run.result.score, run.ending.describe()) == (1, "exited with status 9")
+
+
+def test_work_is_graded_as_it_stood_at_the_time_limit(tmp_path, out):
+    task = build_task(tmp_path / "task", [CHECK], FILES, time_limit_seconds=1)
+    run = run_agent(task, f"{SOLVE}; sleep 20; rm output/code.txt", out)
+    assert (run.result.score, run.ending.stop) == (1, Stop.TIME)
+
+
+def test_the_log_is_live_and_an_interrupted_run_keeps_its_output(task, out):
+    def interrupt(text):
+        raise KeyboardInterrupt(text)
+
+    with pytest.raises(KeyboardInterrupt, match="halfway"):
+        run_agent(task, f"{SOLVE}; echo halfway; sleep 20; rm output/code.txt", out, log=interrupt)
+    assert (out / "output/code.txt").read_text() == "LANTERN"
+
+
+def test_a_link_to_the_answer_key_is_not_followed(task, out):
+    assert run_agent(task, f"ln -s {task.folder}/reference/code.txt output/", out).result.score == 0
+    assert not any((out / "output").iterdir())
+
+
+def test_an_invalid_task_is_refused_before_the_agent_starts(task, out):
+    (task.folder / "reference/code.txt").unlink()
+    with pytest.raises(InvalidTask):
+        run_agent(task, SOLVE, out)
+    assert not out.exists()
+
+
+def test_an_earlier_runs_output_is_neither_graded_nor_lost(task, out):
+    run_agent(task, SOLVE, out)
+    with pytest.raises(GraderFailure, match="already holds"):
+        run_agent(task, "true", out)
+    assert (out / "output/code.txt").exists()
