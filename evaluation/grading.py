@@ -20,12 +20,13 @@ def grade(task: Task, output: Path, variant: Variant | str | int | None = None, 
     if not any(check.weight for check in task.spec.checks):
         raise GraderFailure("This task is graded by its main.py, which this version cannot run.")
     chosen = variant if isinstance(variant, Variant) else task.variant(variant)
-    judge = judge or Judge(None)
+    judge = judge or Judge()
+    earlier = len(judge.judgements)
     with _surprises_as_failures():
         task.verify(chosen)
         with opened_output(output, task.spec) as folder:
             results = tuple(_run_checks(Grading(task, chosen, folder, judge)))
-    return Result(score=_total(results), checks=results, judgements=tuple(judge.judgements))
+    return Result(score=_total(results), checks=results, judgements=tuple(judge.judgements[earlier:]))
 
 
 def _run_checks(grading: Grading) -> Iterator[CheckResult]:
@@ -33,7 +34,7 @@ def _run_checks(grading: Grading) -> Iterator[CheckResult]:
     shut = False
     for position, check in enumerate(spec.all_checks):
         gate = position < len(spec.gates)
-        outcome = Outcome(score=0, reason=_NOT_RUN, public_reason=_NOT_RUN) if shut else _outcome(check, grading)
+        outcome = Outcome(score=0, reason=_NOT_RUN, public_reason=_NOT_RUN) if shut else run_check(check, grading)
         shut = shut or (gate and not outcome.passed)
         yield CheckResult(
             name=check.label,
@@ -47,7 +48,8 @@ def _run_checks(grading: Grading) -> Iterator[CheckResult]:
         )
 
 
-def _outcome(check: Check, grading: Grading) -> Outcome:
+def run_check(check: Check, grading: Grading) -> Outcome:
+    """One verified check on its own. A missing or corrupt output scores 0."""
     try:
         return check.score(grading)
     except UnreadableFile as error:

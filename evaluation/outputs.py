@@ -16,7 +16,7 @@ from evaluation.spec import TaskSpec
 
 @contextmanager
 def opened_output(output: Path, spec: TaskSpec) -> Iterator[Path]:
-    """The output's plain files and folders, without links, clutter or an enclosing folder. The original is untouched."""
+    """The output's plain files, without links, clutter or an enclosing folder. The original is untouched."""
     if not output.exists():
         raise RefusedArchive(f"There is no folder or zip at {output}.")
     with TemporaryDirectory(prefix="lastexam-output-") as scratch:

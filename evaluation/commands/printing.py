@@ -18,7 +18,8 @@ def print_result(result: Result, as_json: bool, **extra: Any) -> int:
     if as_json:
         checks = [check.model_dump(include={"name", "mode", "gate", "score", "reason"}) for check in result.checks]
         report = {"status": "scored", "score": result.score, "passed": result.passed, "checks": checks, "error": None}
-        print(json.dumps(report | extra))
+        judged = result.model_dump(mode="json", include={"judgements"}) if result.judgements else {}
+        print(json.dumps(report | judged | extra))
     else:
         verdict = f"Score {_figure(result.score)}: {'passed' if result.passed else 'not passed'}"
         print(printable("\n\n".join([*map(_check_text, result.checks), verdict])))
@@ -60,7 +61,8 @@ def _figure(score: float) -> str:
 def _check_text(check: CheckResult) -> str:
     role = "gate" if check.gate else f"weight {check.weight:g}"
     details = "\n\n".join([check.reason, *map(_evidence_text, check.evidence)])
-    return f"{'PASS' if check.passed else 'FAIL'}  {check.name} ({role}): {_figure(check.score)}\n{indent(details, ' ' * 6)}"
+    heading = f"{'PASS' if check.passed else 'FAIL'}  {check.name} ({role}): {_figure(check.score)}"
+    return f"{heading}\n{indent(details, ' ' * 6)}"
 
 
 def _evidence_text(evidence: Table | Picture | Passage) -> str:

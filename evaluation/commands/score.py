@@ -4,22 +4,38 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from evaluation.commands.printing import print_failure, print_result, save_pictures
+from evaluation.errors import GraderFailure
 from evaluation.grading import grade
-from evaluation.judge import Judge
+from evaluation.judge import Judge, Judgement
+from evaluation.readers.text import read_text
 from evaluation.task import load_task
+
+
+class EarlierResult(BaseModel):
+    judgements: tuple[Judgement, ...] = ()
 
 
 def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     try:
         task = load_task(options.task, options.data)
-        result = grade(task, options.output, options.variant, Judge(None))
+        judge = Judge.configured(_judgements(options.judgements) if options.judgements else ())
+        result = grade(task, options.output, options.variant, judge)
         for path in save_pictures(result, options.pictures) if options.pictures else ():
             print(f"Saved {path}", file=sys.stderr)
     except Exception as error:
         return print_failure(error, options.json)
     return print_result(result, options.json)
+
+
+def _judgements(path: Path) -> tuple[Judgement, ...]:
+    try:
+        return EarlierResult.model_validate_json(read_text(path)).judgements
+    except (OSError, ValueError) as error:
+        raise GraderFailure(f"{path} cannot be read as what `lastexam score --json` prints.") from error
 
 
 def _parser() -> ArgumentParser:
@@ -29,5 +45,6 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--variant", metavar="NAME_OR_INDEX", help="the variant to grade against (default: the first)")
     parser.add_argument("--data", type=Path, metavar="DIR", help="holds input/ and reference/ when TASK does not")
     parser.add_argument("--pictures", type=Path, metavar="DIR", help="save the pictures among the evidence here")
+    parser.add_argument("--judgements", type=Path, metavar="FILE", help="reuse the answers in an earlier --json result")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser

@@ -1,0 +1,120 @@
+"""From rows as they were saved, with titles and gaps, to named columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, compress, islice, zip_longest
+from unicodedata import normalize
+
+from evaluation.errors import UnreadableFile
+
+MAX_CELLS = 50_000_000
+
+Row = Sequence[str]
+
+_TOP_ROWS = 100  # how far down the header may be
+_BATCH = 256  # so few rows are freed before the garbage collector looks at them, which halves the time
+_TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "\ufeff\u200b\u200e\u200f\u00ad")
+
+
+def fold(text: str) -> str:
+    """Text less what changes nothing in a table: letter case, spacing, curly quotes and how accents are stored."""
+    if not text.isascii():
+        text = normalize("NFC", normalize("NFD", text.translate(_TYPOGRAPHY)).casefold())
+    return " ".join(text.lower().split())
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table. Cells are text without outer spaces; there are no empty rows and no columns without a name."""
+
+    names: tuple[str, ...]
+    columns: tuple[list[str], ...]
+    title: str = ""  # of the sheet in its workbook
+    separator: str = ""  # empty for workbooks and JSON, which store numbers as numbers
+    overlong_rows: int = 0  # those with cells to the right of the header
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def rows(self) -> Iterator[tuple[str, ...]]:
+        return zip(*self.columns, strict=True)
+
+    def has(self, name: str) -> bool:
+        return fold(name) in map(fold, self.names)
+
+    def column(self, name: str) -> list[str] | None:
+        """The first column of this name, in any letter case."""
+        return self[name] if self.has(name) else None
+
+    def __getitem__(self, name: str) -> list[str]:
+        return self.columns[[*map(fold, self.names)].index(fold(name))]
+
+
+class Grid:
+    """One way to see a file as rows: a sheet of a workbook, or text split at one separator. Only its top is read."""
+
+    def __init__(self, rows: Iterable[Row], title: str = "", separator: str = "") -> None:
+        self.title = title
+        self.separator = separator
+        self._rest = iter(rows)
+        stripped = ([cell.strip() for cell in row] for row in self._rest)
+        self.top = list(islice(filter(any, stripped), _TOP_ROWS))
+
+    def names_found(self, wanted: frozenset[str]) -> int:
+        return max(_found(row, wanted) for row in self.top)
+
+    @property
+    def likeness(self) -> float:
+        """How much it looks like a table. For text, that is how many rows the separator cuts to the header's width."""
+        width = len(self.top[self._header_position(frozenset())])
+        if not self.separator:
+            return width > 1 and len(self.top) > 1
+        return sum(len(row) == width for row in self.top) / len(self.top) if width > 1 else 0
+
+    def read(self, wanted: frozenset[str], file_name: str) -> Sheet:
+        position = self._header_position(wanted)
+        header = self.top[position]
+        columns: list[list[str]] = [[] for _ in header]
+        rows = chain(self.top[position + 1 :], self._rest)
+        overlong = 0
+        while batch := list(islice(rows, _BATCH)):
+            overlong += _append(columns, batch)
+            if len(columns) * len(columns[0]) > MAX_CELLS:
+                raise UnreadableFile(f"{file_name} has more than {MAX_CELLS:,} cells, the limit for a table.")
+        named = _without_empty_rows(list(compress(columns, header)))
+        return Sheet(tuple(filter(None, header)), named, self.title, self.separator, overlong)
+
+    def _header_position(self, wanted: frozenset[str]) -> int:
+        """The first row with the most wanted names and, among those, with a name over the most columns in use."""
+        use = Counter(place for row in self.top for place, cell in enumerate(row) if cell)
+        used = [place for place, count in use.items() if count > len(self.top) // 4]
+
+        def fitness(position: int) -> tuple[int, bool, int]:
+            row = self.top[position]
+            # Data frames leave the name of their first column, the index, empty.
+            covered = sum(place < len(row) and (place == 0 or bool(row[place])) for place in used)
+            is_label = row[0].endswith(":") or (row[0].startswith("# ") and not wanted)
+            return _found(row, wanted), not is_label, covered
+
+        return max(range(len(self.top)), key=fitness)
+
+
+def _found(row: Row, wanted: frozenset[str]) -> int:
+    return len(wanted.intersection(map(fold, row))) if wanted else 0
+
+
+def _append(columns: list[list[str]], rows: list[Row]) -> int:
+    """Add rows, padded or cut to the columns' width, and return how many lost something by the cut."""
+    width = len(columns)
+    cells = chain(zip_longest(*rows, fillvalue=""), [[""] * len(rows)] * width)
+    for column, more in zip(columns, cells, strict=False):
+        column.extend(map(str.strip, more))
+    return sum(bool("".join(row[width:]).strip()) for row in rows) if max(map(len, rows)) > width else 0
+
+
+def _without_empty_rows(columns: list[list[str]]) -> tuple[list[str], ...]:
+    if any(map(all, columns)):
+        return tuple(columns)
+    filled = list(map(any, zip(*columns, strict=True)))
+    return tuple(list(compress(column, filled)) for column in columns)

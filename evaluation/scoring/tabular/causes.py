@@ -1,0 +1,70 @@
+"""Why a cell may have failed although its author meant the right thing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from evaluation.readers.numbers import read_number
+from evaluation.readers.tables.workbooks import UNCALCULATED
+from evaluation.scoring.tabular.cells import ColumnComparison
+from evaluation.scoring.tabular.columns import Column
+
+
+@dataclass(frozen=True)
+class Cause:
+    kind: str
+    sentence: str
+    public: bool = False  # true only of what follows from the output alone, without a look at the reference
+
+
+def causes_in_output(column: Column, cell: str) -> Iterator[Cause]:
+    """What is wrong with a cell of the output, whatever was expected."""
+    if cell == UNCALCULATED or (cell.startswith("=") and len(cell) > 1):
+        advice = "Write values, or save the file from a spreadsheet program."
+        yield Cause("formula", f"{column.name} holds a formula with no stored value. {advice}", public=True)
+    if len(readings := column.dates(cell)) > 1:
+        sentence = f"The date {cell} in {column.name} is ambiguous ({' or '.join(readings)}); write it as YYYY-MM-DD."
+        yield Cause("date", sentence, public=True)
+
+
+def causes_in_pair(comparison: ColumnComparison, expected: str, given: str) -> Iterator[Cause]:
+    yield from causes_in_output(comparison.given, given)
+    yield from causes_in_reference(comparison.expected, expected)
+    name = comparison.expected.name
+    dates = comparison.expected.dates(expected) + comparison.given.dates(given)
+    if len(dates) == 2 and dates[0][2:] == dates[1][2:] and not (dates[0][:4] in expected and dates[1][:4] in given):
+        yield Cause("century", f"A two-digit year in {name} is ambiguous: {given} was not read as {expected}.")
+    if not (right := comparison.expected.number(expected)):
+        return
+
+    def would_pass(value: Decimal) -> bool:
+        return comparison.tolerance.allows(right.value, value)
+
+    if given in ("-", "–", "—") and would_pass(Decimal(0)):
+        yield Cause("dash", f"A dash in {name} is ambiguous (zero, or no value) and was not read as a number.")
+    if not (number := comparison.given.number(given)):
+        return
+    if number.percent != right.percent and would_pass(number.value.scaleb(2 if number.percent else -2)):
+        yield Cause("percent", f"{given} for {expected} in {name} is ambiguous: a percent sign divides by 100.")
+    others = (read_number(given, "."), read_number(given, ","))
+    if any(other and other != number and would_pass(other.value) for other in others):
+        yield Cause("mark", _read_as(comparison.given, given))
+
+
+def causes_in_reference(column: Column, cell: str) -> Iterator[Cause]:
+    if len(readings := column.dates(cell)) > 1:
+        yield Cause("key date", f"The reference's date {cell} in {column.name} is ambiguous ({' or '.join(readings)}).")
+
+
+def assumptions(comparison: ColumnComparison) -> Iterator[Cause]:
+    """Where a decimal mark had to be assumed. That is said even if the cells were then right."""
+    if cell := comparison.given.assumed_number:
+        yield Cause("mark", _read_as(comparison.given, cell), public=True)
+    elif cell := comparison.expected.assumed_number:
+        yield Cause("key mark", f"In the reference: {_read_as(comparison.expected, cell)}")
+
+
+def _read_as(column: Column, cell: str) -> str:
+    number = column.number(cell)
+    doubt = "its mark may set off decimals or thousands"
+    return f"{cell} in {column.name} is ambiguous, as {doubt}; it was read as {number and number.value}."

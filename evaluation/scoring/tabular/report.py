@@ -1,0 +1,143 @@
+"""The score of a compared table, with its reasons and the cells and rows that show them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evaluation.results import Outcome, Table
+from evaluation.scoring.tabular.answer_key import AnswerKey
+from evaluation.scoring.tabular.causes import Cause, assumptions, causes_in_output, causes_in_pair, causes_in_reference
+from evaluation.scoring.tabular.cells import ColumnComparison, Flags
+from evaluation.scoring.tabular.columns import Column
+from evaluation.scoring.tabular.rows import Matching, Positions
+
+_SHOWN = 20  # rows in a table of evidence
+_EXAMINED = 1000  # wrong cells in a column, and unmatched rows, that are searched for a cause
+_LONGEST_CELL = 120
+
+
+@dataclass(frozen=True)
+class Miss:
+    comparison: ColumnComparison
+    row: int  # of the reference
+    expected: str
+    given: str
+
+
+@dataclass(frozen=True)
+class TableReport:
+    file_name: str
+    answers: AnswerKey
+    keys: Sequence[Column]  # of the output
+    rows: Matching
+    comparisons: Sequence[ColumnComparison]
+
+    def outcome(self) -> Outcome:
+        right = sum(int(flags.sum()) for flags in self._right)
+        total = len(self.answers.graded) * (len(self.answers.sheet) + self.rows.surplus)
+        causes = list({cause.kind: cause for cause in reversed(list(self._causes()))}.values())[::-1]
+        faults = list(self._faults())
+        reason = [f"{self.file_name}: {right:,} of {total:,} cells are right.", *faults, *self._counts()]
+        verdict = f"{self.file_name} {'matches' if right == total else 'differs from'} the answer key."
+        return Outcome(
+            score=right / total,
+            reason=" ".join(reason + [cause.sentence for cause in causes]),
+            public_reason=" ".join([verdict, *faults, *(cause.sentence for cause in causes if cause.public)]),
+            evidence=tuple(table for table in self._evidence() if table.rows),
+        )
+
+    @cached_property
+    def _right(self) -> list[Flags]:
+        return [comparison.right_cells(self.rows) for comparison in self.comparisons]
+
+    @cached_property
+    def _misses(self) -> list[Miss]:
+        """The first wrong cells of each column, in the order of the reference's rows."""
+        misses = []
+        for comparison, right in zip(self.comparisons, self._right, strict=True):
+            wrong = np.flatnonzero(~right)[:_EXAMINED]
+            for row, answer in zip(self.rows.reference[wrong], self.rows.output[wrong], strict=True):
+                misses.append(Miss(comparison, row, comparison.expected.cells[row], comparison.given.cells[answer]))
+        return sorted(misses, key=lambda miss: miss.row)
+
+    def _faults(self) -> Iterator[str]:
+        """What is wrong with the shape of the output. None of it tells an answer."""
+        sheet = self.keys[0].sheet
+        if absent := [name for name in self.answers.graded if not sheet.has(name)]:
+            yield f"Missing columns: {', '.join(absent)}."
+        if not len(sheet):
+            yield "There are no rows below the header."
+        if len(self.rows.repeated):
+            yield f"Rows that repeat a key: {len(self.rows.repeated):,}; only the first of each counts."
+        if sheet.overlong_rows and sheet.separator:
+            yield f"Some rows have more cells than the header; a cell that holds {sheet.separator!r} needs quotes."
+        if sheet.title and (self._misses or absent or len(self.rows.missing)):
+            yield f"The table was read from {sheet.title[:_LONGEST_CELL]!r}."
+
+    def _counts(self) -> Iterator[str]:
+        wrong = [
+            f"{count:,} in {comparison.expected.name}"
+            for comparison, right in zip(self.comparisons, self._right, strict=True)
+            if (count := int((~right).sum()))
+        ]
+        if wrong:
+            first = self._misses[0]
+            example = f"{_short(first.given)!r} for {_short(first.expected)!r}"
+            yield f"Wrong cells: {', '.join(wrong)}; the first is at {self._key(first.row)}, {example}."
+        if len(self.rows.missing):
+            yield f"Missing rows: {len(self.rows.missing):,}, such as {self._key(self.rows.missing[0])}."
+        if len(self.rows.unknown):
+            example = ", ".join(_cells(self.keys, self.rows.unknown[0]))
+            yield f"Surplus rows with an unknown key: {len(self.rows.unknown):,}, such as {example!r}."
+
+    def _causes(self) -> Iterator[Cause]:
+        for comparison in self.comparisons:
+            yield from assumptions(comparison)
+        for miss in self._misses:
+            yield from causes_in_pair(miss.comparison, miss.expected, miss.given)
+        for expected, given in zip(self.answers.index.columns, self.keys, strict=True):
+            for row in self.rows.unknown[:_EXAMINED]:
+                yield from causes_in_output(given, given.cells[row])
+            for row in self.rows.missing[:_EXAMINED]:
+                yield from causes_in_reference(expected, expected.cells[row])
+
+    def _evidence(self) -> Iterator[Table]:
+        key = self.answers.index.columns
+        cells = [
+            (*_cells(key, miss.row), miss.comparison.expected.name, _short(miss.expected), _short(miss.given))
+            for miss in self._misses[:_SHOWN]
+        ]
+        yield Table(
+            title=_title("Cells that differ", sum(int((~right).sum()) for right in self._right)),
+            columns=(*(column.name for column in key), "column", "expected", "found"),
+            rows=tuple(cells),
+        )
+        found = [*self.keys, *(comparison.given for comparison in self.comparisons)]
+        yield _rows_table("Missing rows", [*key, *self.answers.graded.values()], self.rows.missing)
+        yield _rows_table("Rows with an unknown key", found, self.rows.unknown)
+        yield _rows_table("Rows that repeat a key", found, self.rows.repeated)
+
+    def _key(self, row: int) -> str:
+        return repr(", ".join(_cells(self.answers.index.columns, row)))
+
+
+def _rows_table(title: str, columns: Sequence[Column], rows: Positions) -> Table:
+    return Table(
+        title=_title(title, len(rows)),
+        columns=tuple(column.name for column in columns),
+        rows=tuple(_cells(columns, row) for row in rows[:_SHOWN]),
+    )
+
+
+def _title(title: str, count: int) -> str:
+    return title if count <= _SHOWN else f"{title} (the first {_SHOWN} of {count:,})"
+
+
+def _cells(columns: Sequence[Column], row: int) -> tuple[str, ...]:
+    return tuple(_short(column.cells[row]) for column in columns)
+
+
+def _short(cell: str) -> str:
+    return cell if len(cell) <= _LONGEST_CELL else f"{cell[:_LONGEST_CELL]}…"
