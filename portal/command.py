@@ -8,6 +8,8 @@ STANDALONE = {
     "score": "evaluation.commands.score",
     "run": "evaluation.commands.run",
     "audit": "evaluation.commands.audit",
+    "serve": "portal.serve",
+    "submit": "leaderboard.client",
 }
 
 

@@ -1,0 +1,5 @@
+import sys
+
+from portal.command import main
+
+sys.exit(main())

@@ -1,0 +1,64 @@
+"""What a person may see of the portal. A lookup in these querysets authorises; a miss is a 404."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import Http404, HttpRequest, HttpResponseBase
+
+from portal.models import Draft, Job, Person, Role, Task, TaskVersion, Trial
+
+# The roles that see submitted tasks, answer keys included.
+TASK_STAFF = (Role.ENGINEER, Role.REVIEWER, Role.CHAIR, Role.OPERATOR)
+
+View = Callable[..., HttpResponseBase]
+
+
+class SignedInRequest(HttpRequest):
+    user: Person
+
+
+def signed_in(*roles: Role) -> Callable[[View], View]:
+    """Send strangers to sign in. Given roles, the page does not exist for a person who holds none of them."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, **route: Any) -> HttpResponseBase:
+            if not isinstance(request.user, Person):
+                return redirect_to_login(request.get_full_path())
+            if roles and not request.user.has_role(*roles):
+                raise Http404
+            response = view(request, **route)
+            response.headers.setdefault("Cache-Control", "private, no-cache")
+            return response
+
+        return guarded
+
+    return decorate
+
+
+def drafts_of(person: Person) -> QuerySet[Draft]:
+    return Draft.objects.filter(task__author=person)
+
+
+def tasks_for(person: Person) -> QuerySet[Task]:
+    """One's own tasks; for staff, also every task that has been submitted."""
+    own = Q(author=person)
+    return Task.objects.filter(own | Q(current__isnull=False) if person.has_role(*TASK_STAFF) else own)
+
+
+def versions_for(person: Person) -> QuerySet[TaskVersion]:
+    return TaskVersion.objects.filter(task__in=tasks_for(person))
+
+
+def trials_for(person: Person) -> QuerySet[Trial]:
+    """A trial of a draft is as private as the draft, until that very folder is submitted."""
+    submitted = versions_for(person).filter(task=OuterRef("task"), folder=OuterRef("folder"))
+    return Trial.objects.filter(Q(task__author=person) | Exists(submitted))
+
+
+def troubled_jobs() -> QuerySet[Job]:
+    """For operators: jobs that failed, wait or are being retried."""
+    return Job.objects.exclude(error="").exclude(status=Job.Status.CANCELLED)

@@ -1,0 +1,1 @@
+"""Signing up and in, profiles, API tokens, and the operator's list of people."""

@@ -1,0 +1,68 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from portal.access import TASK_STAFF
+from portal.events import record
+from portal.models import Person, Role, Token
+from portal.taxonomy import subdomain_choices
+
+
+class DeveloperSignupForm(forms.Form):
+    """What open sign-up adds to allauth's form. Every other role needs an invitation."""
+
+    name = forms.CharField(label="Your name", max_length=150)
+    organisation = forms.CharField(max_length=150, required=False)
+    field_order = ["name", "organisation", "email", "password1"]
+
+    def signup(self, request: HttpRequest, person: Person) -> None:
+        person.name, person.organisation = self.cleaned_data["name"], self.cleaned_data["organisation"]
+        person.save()
+        person.grant(Role.DEVELOPER)
+        record("signed-up", "Signed up as an agent developer", person)
+
+
+class ProfileForm(forms.ModelForm):
+    class Meta:
+        model = Person
+        fields = ["name", "organisation", "occupation", "soc_code", "credit", "conflicts", "expertise"]
+        labels = {"name": "Your name", "credit": "Public credit"}
+        help_texts = {
+            "organisation": "Nobody from your organisation will review your tasks.",
+            "soc_code": "Your occupation's code in the 2018 Standard Occupational Classification, such as 13-2011.",
+            "credit": "How to name you on the contributors' page once a task is accepted. Leave it empty to stay unnamed.",
+            "conflicts": "Organisations or email addresses whose tasks you must not review, one on each line.",
+        }
+        widgets = {
+            "expertise": forms.CheckboxSelectMultiple({"class": "columns"}),
+            "conflicts": forms.Textarea({"rows": 3}),
+        }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["expertise"].widget.choices = subdomain_choices()
+        if not self.instance.has_role(Role.REVIEWER, Role.CHAIR):
+            del self.fields["conflicts"]
+        if not self.instance.has_role(Role.EXPERT, Role.REVIEWER, Role.CHAIR):
+            for name in ("occupation", "soc_code", "credit", "expertise"):
+                del self.fields[name]
+            self.fields["organisation"].help_text = ""
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", max_length=100)
+    scopes = forms.MultipleChoiceField(
+        label="What it may do", widget=forms.CheckboxSelectMultiple, initial=[Token.Scope.READ, Token.Scope.SUBMIT]
+    )
+
+    def __init__(self, owner: Person, *args: Any) -> None:
+        super().__init__(*args)
+        reviews = owner.has_role(Role.EXPERT, *TASK_STAFF)
+        scopes = [(scope, scope.label) for scope in Token.Scope if reviews or scope != Token.Scope.REVIEW]
+        self.fields["scopes"].choices = scopes  # type: ignore[attr-defined]
+
+
+class AccessForm(forms.Form):
+    roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
+    active = forms.BooleanField(label="May sign in", required=False)

@@ -1,0 +1,1 @@
+"""What all API routes share: tokens, pages, rate limits and errors."""

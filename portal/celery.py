@@ -1,0 +1,47 @@
+"""Celery's whole part: waking workers, and keeping the schedule. The jobs themselves are database rows."""
+
+import os
+import sys
+
+from celery import Celery
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
+
+QUEUES = ("default", "runs")
+SWEEP_SECONDS = 5
+
+# Celery's Django hook puts the working directory first on the path, where a stray review.py would replace our app.
+search_path = sys.path.copy()
+app = Celery("lastexam")
+sys.path[:] = search_path
+
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.update(
+    task_default_queue="default",
+    task_ignore_result=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_prefetch_multiplier=0,  # a message holds no work, and a full prefetch stalls the filesystem broker
+)
+# A regular wake-up is the sweep: it finds jobs whose message was lost, whose worker died, or whose retry is due.
+app.conf.beat_schedule = {
+    f"sweep {queue}": {"task": "wake", "args": [queue], "schedule": SWEEP_SECONDS, "options": {"queue": queue}}
+    for queue in QUEUES
+} | {
+    name: {"task": "periodic", "args": [name], "schedule": seconds}
+    for name, seconds in settings.SCHEDULE_SECONDS.items()
+}
+
+
+@app.task(name="wake")
+def wake(queue: str) -> None:
+    from portal.jobs import work_off
+
+    work_off(queue)
+
+
+@app.task(name="periodic")
+def periodic(name: str) -> None:
+    import_string(name)()

@@ -1,0 +1,31 @@
+"""Where an installation keeps its state. Loads no Django, so that `serve` can look before anything starts."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+
+def data_dir(*, demo: bool) -> Path:
+    """The demo lives in a folder of its own, so that it never touches real data."""
+    default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "lastexam"
+    root = Path(os.environ.get("LASTEXAM_DATA_DIR") or default).expanduser().resolve()
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return subfolder(root, "demo") if demo else root
+
+
+def subfolder(folder: Path, name: str) -> Path:
+    (folder / name).mkdir(mode=0o700, exist_ok=True)
+    return folder / name
+
+
+def secret_key(folder: Path) -> str:
+    """Generated once. Linking fails if the file exists, so processes that start together agree on one key."""
+    path = folder / "secret-key"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=folder) as candidate, suppress(FileExistsError):
+            candidate.write(secrets.token_urlsafe(50))
+            candidate.flush()
+            os.link(candidate.name, path)
+    return path.read_text()

@@ -1,0 +1,35 @@
+"""Removes what nothing refers to any more."""
+
+from datetime import timedelta
+
+from django.contrib.sessions.models import Session
+from django.core.files.storage import storages
+from django.db import transaction
+from django.db.models import CASCADE, Exists, ForeignObjectRel, Model, OuterRef, QuerySet
+from django.utils import timezone
+
+from portal.models import Blob, Folder, Job
+
+# Files are stored before the row that refers to them, so a fresh one is never judged unused.
+GRACE = timedelta(days=7)
+
+
+def remove_unused() -> None:
+    cutoff = timezone.now() - GRACE
+    Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    _unreferenced(Job).filter(status__in=[Job.Status.DONE, Job.Status.CANCELLED], ended_at__lt=cutoff).delete()
+    _unreferenced(Folder).filter(stored_at__lt=cutoff).delete()
+    unused_blobs = _unreferenced(Blob).filter(stored_at__lt=cutoff)
+    for blob in unused_blobs:
+        with transaction.atomic():
+            if unused_blobs.filter(pk=blob.pk).delete()[0]:
+                storages["default"].delete(blob.storage_name)
+
+
+def _unreferenced(model: type[Model]) -> QuerySet:
+    """Rows that no foreign key of any app points at, other than those of their own parts."""
+    rows = model._default_manager.all()
+    for link in model._meta.get_fields(include_hidden=True):
+        if isinstance(link, ForeignObjectRel) and link.on_delete is not CASCADE:
+            rows = rows.exclude(Exists(link.related_model._base_manager.filter(**{link.field.name: OuterRef("pk")})))
+    return rows

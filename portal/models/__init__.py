@@ -1,0 +1,38 @@
+from portal.models.drafts import Draft, DraftFile
+from portal.models.events import Event
+from portal.models.files import Blob, Folder, FolderFile
+from portal.models.frozen import Frozen, FrozenError
+from portal.models.jobs import Job
+from portal.models.outreach import Application, Invitation
+from portal.models.people import Grant, Person, Role, Token
+from portal.models.tasks import State, Task, TaskVersion, Variant
+from portal.models.taxonomy import Cluster, Subdomain
+from portal.models.trials import Trial
+from portal.models.uploads import Upload, UploadPart
+
+__all__ = [
+    "Application",
+    "Blob",
+    "Cluster",
+    "Draft",
+    "DraftFile",
+    "Event",
+    "Folder",
+    "FolderFile",
+    "Frozen",
+    "FrozenError",
+    "Grant",
+    "Invitation",
+    "Job",
+    "Person",
+    "Role",
+    "State",
+    "Subdomain",
+    "Task",
+    "TaskVersion",
+    "Token",
+    "Trial",
+    "Upload",
+    "UploadPart",
+    "Variant",
+]

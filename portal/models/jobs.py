@@ -1,0 +1,41 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Job(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued", "Queued"
+        RUNNING = "running", "Running"
+        WAITING = "waiting", "Waiting for the operator"
+        DONE = "done", "Done"
+        FAILED = "failed", "Failed"
+        CANCELLED = "cancelled", "Cancelled"
+
+    function = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=20, default="default")
+    bulk = models.BooleanField(default=False, help_text="Taken only when no other job is due.")
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
+    # When a worker may next take it. For a running job, that is the end of its lease.
+    due_at = models.DateTimeField(default=timezone.now, null=True)
+    claim = models.UUIDField(null=True)
+    tries = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True, help_text="May quote an answer key: for those who may see the task.")
+    steps_done = models.PositiveBigIntegerField(default=0)
+    steps = models.PositiveBigIntegerField(default=0)
+    doing = models.TextField(blank=True)
+    log = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["queue", "bulk", "due_at"], condition=models.Q(due_at__isnull=False), name="open_jobs")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.function} #{self.pk}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.due_at is not None

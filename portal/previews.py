@@ -1,0 +1,36 @@
+"""A look inside a stored file. It is parsed apart from the web process, and shown as our own table, text or PNG."""
+
+from pathlib import PurePosixPath
+
+from django.core.cache import cache
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from evaluation.previews import preview
+
+from evaluation.errors import GraderFailure, UnreadableFile
+from evaluation.isolation import confined
+from evaluation.results import Evidence, Passage
+from portal.folders import laid_out
+from portal.models import Blob
+
+PREVIEW_SECONDS = 20
+
+
+def preview_of(blob: Blob, path: str) -> Evidence:
+    name = PurePosixPath(path).name
+    key = f"preview:{blob.sha256}:{name.encode().hex()[-160:]}"
+    return cache.get_or_set(key, lambda: _draw(blob, name))  # type: ignore[return-value]
+
+
+def preview_response(request: HttpRequest, blob: Blob, path: str) -> HttpResponse:
+    """A fragment for portal/files.html to load."""
+    return render(request, "portal/evidence.html", {"item": preview_of(blob, path)})
+
+
+def _draw(blob: Blob, name: str) -> Evidence:
+    with laid_out({name: blob}) as root:
+        try:
+            drawn = confined(preview, root / name, seconds=PREVIEW_SECONDS)
+        except (UnreadableFile, GraderFailure) as error:
+            return Passage(title="No preview", text=str(error))
+    return drawn or Passage(title="No preview", text="Download the file to open it.")

@@ -1,0 +1,43 @@
+"""How a rule says no, and how pages show it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+
+class Refused(Exception):
+    """The message is a sentence for the person. `field` names the input at fault; the rest is for the API."""
+
+    def __init__(self, message: str, field: str | None = None, status: int = 400, retry_seconds: int = 0) -> None:
+        super().__init__(message)
+        self.field = field
+        self.status = status
+        self.retry_seconds = retry_seconds
+
+
+@contextmanager
+def shown_on(form: BaseForm) -> Iterator[None]:
+    """Put a refusal beside its field, and go on after the block to show the form again."""
+    try:
+        yield
+    except Refused as refusal:
+        form.add_error(refusal.field if refusal.field in form.fields else None, str(refusal))
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """A refused button, which has no form to show again, leads back to its page with the reason."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refused):
+            return None
+        messages.error(request, str(error))
+        came_from = request.headers.get("Referer", "")
+        if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, {request.get_host()}):
+            return HttpResponseRedirect(came_from)
+        return redirect("desk")

@@ -1,0 +1,228 @@
+"""Settings come from the environment; docs/configuration.md lists them."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from portal.data_dir import data_dir, secret_key, subfolder
+
+env = environ.Env()
+
+# The installation
+
+DEMO = env.bool("LASTEXAM_DEMO", False)
+DATA_DIR = data_dir(demo=DEMO)
+SCRATCH_DIR = subfolder(DATA_DIR, "scratch")
+PACKAGE_DIR = Path(__file__).parent
+# A wheel carries templates, styles and examples inside this package; a checkout has them beside it.
+ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "examples").is_dir() else PACKAGE_DIR.parent
+
+SITE_NAME = env.str("LASTEXAM_SITE_NAME", "Last Exam")
+SITE_URL = env.str("LASTEXAM_SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+SECRET_KEY = env.str("LASTEXAM_SECRET_KEY", "") or secret_key(DATA_DIR)
+DEBUG = env.bool("LASTEXAM_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+SESSION_COOKIE_NAME = "lastexam_demo_session" if DEMO else "lastexam_session"
+TIME_ZONE = env.str("LASTEXAM_TIME_ZONE", "UTC")
+USE_I18N = False
+
+# The rules of the benchmark
+
+OPEN_SIGNUP = env.bool("LASTEXAM_OPEN_SIGNUP", True)
+INVITATION_DAYS = env.int("LASTEXAM_INVITATION_DAYS", 14)
+COVERAGE_TARGET = env.int("LASTEXAM_COVERAGE_TARGET", 25)
+MAX_UPLOAD_BYTES = int(env.float("LASTEXAM_MAX_UPLOAD_GB", 50) * 10**9)
+UPLOAD_QUOTA_BYTES = int(env.float("LASTEXAM_UPLOAD_QUOTA_GB", 200) * 10**9)
+QUORUM = env.int("LASTEXAM_QUORUM", 2)
+PUBLIC_SHARE = env.float("LASTEXAM_PUBLIC_SHARE", 0.1)
+ROTATION_DAYS = env.int("LASTEXAM_ROTATION_DAYS", 0)
+SUBMISSIONS_PER_DAY = env.int("LASTEXAM_SUBMISSIONS_PER_DAY", 5)
+
+# Where the upper apps plug in. They are named by string, since imports run one way.
+
+DESK = [
+    "review.desk.panels",
+    "portal.outreach.desk.panels",
+    "leaderboard.desk.panels",
+    "portal.desk.panels",
+]
+SCHEDULE_SECONDS = {
+    "portal.uploads.receiving.remove_abandoned": 3600,
+    "portal.housekeeping.remove_unused": 3600,
+    "leaderboard.pool.rotation.rotate_if_due": 600,
+}
+
+# Database, files, broker and mail. The demo always uses its own.
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "lastexam.sqlite3",
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+        "CONN_MAX_AGE": 600,
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+STORAGES = {
+    "default": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        # Stored files keep no mode of their own, so each may be run, as a task's scripts must. The folder is private.
+        "OPTIONS": {"location": subfolder(DATA_DIR, "files"), "allow_overwrite": True, "file_permissions_mode": 0o555},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+FILE_UPLOAD_TEMP_DIR = str(SCRATCH_DIR)
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a release form has a few fields for each task in the pool
+
+BROKER_DIR = subfolder(DATA_DIR, "broker")
+CELERY_BROKER_URL = "filesystem://"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
+    "data_folder_in": str(subfolder(BROKER_DIR, "messages")),
+    "data_folder_out": str(subfolder(BROKER_DIR, "messages")),
+    "control_folder": str(subfolder(BROKER_DIR, "control")),
+    "polling_interval": 0.05,
+}
+JOB_LEASE_SECONDS = env.float("LASTEXAM_JOB_LEASE_SECONDS", 60)
+JOB_RETRY_SECONDS = env.float("LASTEXAM_JOB_RETRY_SECONDS", 15)
+
+EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
+EMAIL_FILE_PATH = DATA_DIR / "mail"
+EMAIL_TIMEOUT = 30
+DEFAULT_FROM_EMAIL = env.str("LASTEXAM_EMAIL_FROM", "lastexam@localhost")
+if not DEMO and env.str("LASTEXAM_EMAIL_URL", ""):
+    vars().update(env.email_url("LASTEXAM_EMAIL_URL"))
+
+# Django
+
+INSTALLED_APPS = [
+    "portal",
+    "review",
+    "leaderboard",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.humanize",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "portal.refusals.RefusalMiddleware",
+]
+ROOT_URLCONF = "portal.urls"
+WSGI_APPLICATION = "portal.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "portal.navigation.site",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "portal.templatetags.text",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "portal.forms.Renderer"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}
+
+# Accounts
+
+AUTH_USER_MODEL = "portal.Person"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "desk"
+ACCOUNT_ADAPTER = "portal.accounts.adapter.Adapter"
+ACCOUNT_SIGNUP_FORM_CLASS = "portal.accounts.forms.DeveloperSignupForm"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
+ACCOUNT_SESSION_REMEMBER = True
+
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "portal.api.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["portal.api.authentication.InScope"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "portal.api.pagination.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["portal.api.throttling.Throttle"],
+    "EXCEPTION_HANDLER": "portal.api.errors.respond",
+    "NUM_PROXIES": env.int("LASTEXAM_PROXIES", 0),
+}
+API_REQUESTS_PER_MINUTE = env.int("LASTEXAM_API_REQUESTS_PER_MINUTE", 600)
+SPECTACULAR_SETTINGS = {
+    "TITLE": f"{SITE_NAME} API",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
+}

@@ -1,0 +1,49 @@
+"""Filters that every template has."""
+
+from base64 import b64encode
+from datetime import datetime
+
+import nh3
+from django import template
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from evaluation.results import PASS_MARK
+
+register = template.Library()
+
+UNKNOWN = "–"
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(nh3.clean(_markdown.render(text or "")))
+
+
+@register.filter
+def moment(at: datetime | None) -> str:
+    if at is None:
+        return UNKNOWN
+    shown = dateformat.format(timezone.localtime(at), "j M Y, H:i T")
+    return format_html('<time datetime="{}">{}</time>', at.isoformat(), shown)
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return UNKNOWN if share in (None, "") else f"{share:.1%}"
+
+
+@register.filter
+def score(value: float | None) -> str:
+    """Only a pass reads 1.00."""
+    if value is None:
+        return UNKNOWN
+    return f"{value if value >= PASS_MARK else min(value, 0.99):.2f}"
+
+
+@register.filter
+def png_url(png: bytes) -> str:
+    return f"data:image/png;base64,{b64encode(png).decode()}"

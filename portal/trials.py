@@ -1,0 +1,69 @@
+"""Trying the real grader on a task folder: an audit, one answer, or an agent. Each runs as a job."""
+
+from django.db import transaction
+
+from evaluation.audit import audit
+from evaluation.errors import GraderFailure, InvalidTask, MissingPart, RefusedArchive
+from evaluation.grading import grade
+from evaluation.isolation import confined
+from evaluation.judge import Judge
+from evaluation.lifecycle import run_agent
+from evaluation.results import Value
+from evaluation.task import Task as LoadedTask
+from portal.files import scratch
+from portal.folders import laid_out, save_folder, store_tree
+from portal.jobs import Run, enqueue
+from portal.models import Folder, Person, Task, Trial
+from portal.versions import opened
+
+GRADING_SECONDS = 2 * 3600
+
+
+def start_audit(task: Task, folder: Folder, by: Person | None) -> Trial:
+    return _start(Trial(task=task, folder=folder, by=by, kind=Trial.Kind.AUDIT))
+
+
+def try_output(task: Task, folder: Folder, by: Person, output: Folder, variant: str = "") -> Trial:
+    return _start(Trial(task=task, folder=folder, by=by, kind=Trial.Kind.OUTPUT, output=output, variant=variant))
+
+
+def try_agent(task: Task, folder: Folder, by: Person, command: str, variant: str = "") -> Trial:
+    trial = Trial(task=task, folder=folder, by=by, kind=Trial.Kind.AGENT, command=command, variant=variant)
+    return _start(trial, queue="runs")
+
+
+@transaction.atomic
+def _start(trial: Trial, queue: str = "default") -> Trial:
+    trial.save()
+    trial.job = enqueue(carry_out, queue=queue, trial_id=trial.pk)
+    trial.save(update_fields=["job"])
+    return trial
+
+
+def carry_out(run: Run, trial_id: int) -> None:
+    """A grader that fails is what a trial is there to find, so that is its outcome and is not retried."""
+    trial = Trial.objects.get(pk=trial_id)
+    try:
+        with opened(trial.folder) as task:
+            trial.outcome = _outcome(trial, task, run).model_dump(mode="json")
+    except MissingPart:
+        raise
+    except (InvalidTask, RefusedArchive, GraderFailure) as error:
+        trial.problem = str(error)
+    with run.finishing():
+        trial.save(update_fields=["outcome", "problem", "output"])
+
+
+def _outcome(trial: Trial, task: LoadedTask, run: Run) -> Value:
+    judge, variant = Judge.configured(private=True), trial.variant or None
+    if trial.kind == Trial.Kind.AUDIT:
+        return confined(audit, task, judge, seconds=GRADING_SECONDS, progress=run.progress)
+    if trial.output and trial.kind == Trial.Kind.OUTPUT:
+        with laid_out(trial.output.contents()) as output:
+            return confined(grade, task, output, variant, judge, seconds=GRADING_SECONDS)
+    with scratch() as out:
+        seconds = task.spec.time_limit_seconds + GRADING_SECONDS
+        ended = confined(run_agent, task, trial.command, out, variant, judge, seconds=seconds, progress=run.log)
+        trial.output = save_folder(store_tree(out / "output"))
+    run.log(f"\nThe agent {ended.ending.describe()}.\n")
+    return ended.result

@@ -1,0 +1,85 @@
+"""Freezing a task folder as a version, and telling its answer key from what the agent sees."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from evaluation import task as evaluator
+from evaluation.errors import InvalidTask
+from evaluation.spec import TaskSpec
+from portal.files import store_bytes
+from portal.folders import Contents, laid_out, save_folder, within
+from portal.models import Blob, Folder, Person, Subdomain, Task, TaskVersion, Variant
+from portal.refusals import Refused
+
+AGENT_FOLDERS = ("input", "software")
+
+
+def new_task(author: Person | None, **origin: str) -> Task:
+    """The slug is random: a title may change, and a clash would tell one expert of another's work."""
+    return Task.objects.create(slug=secrets.token_hex(5), author=author, **origin)
+
+
+def with_spec(contents: Contents, spec: TaskSpec) -> dict[str, Blob]:
+    return {**contents, "task.toml": store_bytes(spec.to_toml().encode())}
+
+
+def spec_of(version: TaskVersion) -> TaskSpec:
+    return TaskSpec.from_dict(version.spec)
+
+
+@contextmanager
+def opened(folder: Folder) -> Iterator[evaluator.Task]:
+    """A stored task folder as the evaluator takes it. Reads no file but task.toml; raises InvalidTask."""
+    with laid_out(folder.contents()) as root:
+        yield evaluator.load_task(root)
+
+
+def freeze(
+    task: Task, contents: Contents, by: Person | None, *, note: str = "", hours: float | None = None
+) -> TaskVersion:
+    """Make these files the task's newest version. Moving the task through the gates is the caller's part."""
+    if "task.toml" not in contents:
+        raise Refused("The task folder has no task.toml.")
+    folder = save_folder(contents)
+    try:
+        with opened(folder) as loaded:
+            spec, variants = loaded.spec, [variant.name for variant in loaded.variants]
+    except InvalidTask as error:
+        raise Refused(str(error)) from error
+    if not Subdomain.objects.filter(code=spec.subdomain).exists():
+        raise Refused(f"“{spec.subdomain}” is not the code of a subdomain.", field="subdomain")
+    with transaction.atomic():
+        previous = Task.objects.select_for_update().get(pk=task.pk).current
+        version = TaskVersion.objects.create(
+            task=task,
+            number=previous.number + 1 if previous else 1,
+            folder=folder,
+            title=spec.title,
+            subdomain_id=spec.subdomain,
+            spec=spec.to_dict(),
+            hours=previous.hours if hours is None and previous else hours,
+            note=note,
+            created_by=by,
+        )
+        Variant.objects.bulk_create(Variant(version=version, index=at, name=name) for at, name in enumerate(variants))
+        Task.objects.filter(pk=task.pk).update(current=version)
+    task.current = version
+    return version
+
+
+def is_answer_key(path: str) -> bool:
+    """All of a task folder is its answer key, but for input/ and software/."""
+    return not re.match(rf"(variants/[^/]+/)?({'|'.join(AGENT_FOLDERS)})/", path)
+
+
+def agent_files(contents: Contents, variant: str) -> dict[str, Blob]:
+    """What the agent sees of one variant, under input/ and software/. A variant's own folder replaces the shared one."""
+    return {
+        f"{folder}/{path}": blob
+        for folder in AGENT_FOLDERS
+        for path, blob in (within(contents, f"variants/{variant}/{folder}") or within(contents, folder)).items()
+    }
