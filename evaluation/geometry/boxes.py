@@ -7,24 +7,31 @@ export, and a search would have to open most of them.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from evaluation.geometry.shape import Shape
 from evaluation.geometry.vectors import batches, cross, dot, length, normals
 
-FANOUT = 8
+_FANOUT = 16
 _ROUNDING = 1e-14  # boxes are grown by this share of their coordinates, so that rounding leaves no corner outside
 
 
 @dataclass(frozen=True)
 class Level:
-    """Boxes that each hold `span` pieces in a row of the shape's order."""
+    """Each box holds a run of those on the level below or, on the lowest, of the pieces in the shape's order."""
 
-    span: int
+    starts: np.ndarray  # where each run starts, and then where the last one ends
     witnesses: np.ndarray  # one piece from each box
     boxes: np.ndarray  # (5, 3, n): three axes, then the middle and the half-widths, measured along those axes
 
     def __len__(self) -> int:
         return len(self.witnesses)
+
+    def children(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """All that these boxes hold, in one row, and how many each holds."""
+        ends = self.starts[numbers + 1]
+        counts = ends - self.starts[numbers]
+        return np.arange(counts.sum()) + (ends - counts.cumsum()).repeat(counts), counts
 
     def distances(self, points: np.ndarray, numbers: np.ndarray) -> np.ndarray:
         """From each point to its box. Nothing inside the box is nearer."""
@@ -35,26 +42,41 @@ class Level:
 
 def build_levels(shape: Shape) -> list[Level]:
     """From the smallest boxes up to the one that holds everything."""
-    levels = [_level_above(shape, None)]
-    while len(levels[-1]) > 1:
-        levels.append(_level_above(shape, levels[-1]))
+    levels: list[Level] = []
+    seams = shape.order.seams
+    while not levels or len(levels[-1]) > 1:
+        cuts = _cuts(seams)
+        levels.append(_level_above(shape, levels[-1] if levels else None, np.r_[0, cuts + 1, len(seams) + 1]))
+        seams = seams[cuts]
     return levels
 
 
-def _level_above(shape: Shape, below: Level | None) -> Level:
-    span, count = (below.span * FANOUT, len(below)) if below else (FANOUT, len(shape))
-    witnesses = shape.order.take(np.arange(0, len(shape), span) + span // 2, mode="clip")
+def _cuts(seams: np.ndarray) -> np.ndarray:
+    """The widest of each window of seams. Runs of equal length would straddle the leaps of the Z-order curve."""
+    if len(seams) < _FANOUT:
+        return np.empty(0, dtype=int)
+    rows = sliding_window_view(seams, len(seams) - _FANOUT + 1)
+    widest = rows.max(axis=0)
+    cut = np.zeros(len(seams), dtype=bool)
+    for offset, row in enumerate(rows):
+        cut[offset : offset + len(row)] |= row == widest
+    return np.flatnonzero(cut)
+
+
+def _level_above(shape: Shape, below: Level | None, starts: np.ndarray) -> Level:
+    firsts, lasts = starts[:-1], starts[1:] - 1
+    witnesses = (below.witnesses if below else shape.order.pieces)[(firsts + lasts) // 2]
     boxes = np.empty((5, 3, len(witnesses)))
-    for batch in batches(len(witnesses), 2048):
-        children = np.minimum(np.arange(batch.start, batch.stop) * FANOUT + np.arange(FANOUT)[:, None], count - 1)
+    for batch in batches(len(witnesses), 1024):
+        children = np.minimum(firsts[batch] + np.arange(_FANOUT)[:, None], lasts[batch])
         axes = _axes(shape.pieces(witnesses[batch]))
         if below:
             low, high = _reach_of_boxes(axes, below.boxes.take(children, axis=2))
         else:
-            low, high = _reach_of_pieces(axes, shape.pieces(shape.order[children]))
+            low, high = _reach_of_pieces(axes, shape.pieces(shape.order.pieces[children]))
         margin = _ROUNDING * np.maximum(-low, high).max(axis=0)
         boxes[..., batch] = [*axes, (low + high) / 2, (high - low) / 2 + margin]
-    return Level(span, witnesses, boxes)
+    return Level(starts, witnesses, boxes)
 
 
 def _reach_of_pieces(axes: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,10 +6,11 @@ answer is the one that measuring every piece would give.
 
 import numpy as np
 
-from evaluation.geometry.boxes import FANOUT, build_levels
+from evaluation.geometry.boxes import build_levels
 from evaluation.geometry.shape import Shape
-from evaluation.geometry.vectors import BATCH, batches, cross, dot, length, normals
+from evaluation.geometry.vectors import batches, cross, dot, length, normals
 
+_BOXES_AT_ONCE = 1024
 _THINNEST = 1e-9  # of its length: a thinner triangle has no plane to speak of, and counts as its edges
 
 
@@ -38,18 +39,17 @@ class _Search:
         hopeful = self._could_gain(seekers, gaps)
         seekers, boxes, gaps = seekers[hopeful], boxes[hopeful], gaps[hopeful]
         self._measure(seekers, level.witnesses[boxes])
-        for batch in batches(len(seekers), BATCH // FANOUT):
+        for batch in batches(len(seekers), _BOXES_AT_ONCE):
             hopeful = self._could_gain(seekers[batch], gaps[batch])
             self._open(height, seekers[batch][hopeful], boxes[batch][hopeful])
 
     def _open(self, height: int, seekers: np.ndarray, boxes: np.ndarray) -> None:
-        children = (boxes[:, None] * FANOUT + np.arange(FANOUT)).ravel()
-        real = children < len(self.levels[height - 1] if height else self.shape)
-        seekers, children = seekers.repeat(FANOUT)[real], children[real]
+        children, counts = self.levels[height].children(boxes)
+        seekers = seekers.repeat(counts)
         if height:
             self.visit(height - 1, seekers, children)
         else:
-            self._measure(seekers, self.shape.order[children])
+            self._measure(seekers, self.shape.order.pieces[children])
 
     def _could_gain(self, seekers: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         return gaps <= self._to_beat[self.bands[seekers]]

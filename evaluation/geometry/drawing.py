@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from PIL import Image
 
 from evaluation.geometry.shape import Shape
-from evaluation.geometry.vectors import length, normals
+from evaluation.geometry.vectors import dot, length, normals
 from evaluation.pictures import Colour, as_png, side_by_side
 
 # Rows: right, up, and towards the viewer, who looks from the front, the right and above, with z upwards.
@@ -57,7 +58,7 @@ def _dotted(deviation: Deviation, colours: np.ndarray) -> Image.Image:
 class _Canvas:
     def __init__(self, shape: Shape, side: int, colour: Colour) -> None:
         samples = shape.sample(int(_SAMPLES_PER_PIXEL * side**2), seed=0)
-        seen = _VIEW @ samples.points
+        seen = _seen(samples.points)
         self._side = side
         self._middle = (seen.min(axis=1, keepdims=True) + seen.max(axis=1, keepdims=True)) / 2
         self._scale = (side - 2 * _MARGIN) / (np.ptp(seen[:2], axis=1).max() or 1)
@@ -77,22 +78,26 @@ class _Canvas:
         return Image.fromarray(self._pixels)
 
     def _place(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        right, up, _ = (_VIEW @ points - self._middle) * self._scale
+        right, up, _ = (_seen(points) - self._middle) * self._scale
         rows, columns = (self._side / 2 + np.array([-up, right])).clip(0, self._side - 2).astype(int)
         return rows, columns
 
     def _nearest_shades(self, points: np.ndarray, nearness: np.ndarray, shades: np.ndarray) -> np.ndarray:
-        """The shade rides in the low byte of the depth. Each sample covers 3 by 3 pixels, which closes the gaps."""
+        """The shade rides in the low byte of the depth. Samples are grown and then shrunk, which closes the gaps."""
         rows, columns = self._place(points)
         depths = np.zeros(self._side**2, dtype=int)
         np.maximum.at(
             depths, rows * self._side + columns, (nearness * 2**20).astype(int) << 8 | (shades * 255).astype(int)
         )
-        for step in (1, self._side):
-            depths = np.maximum(depths, np.maximum(np.roll(depths, step), np.roll(depths, -step)))
+        for pick, step in product((np.maximum, np.maximum, np.minimum), (1, self._side)):
+            depths = pick(depths, pick(np.roll(depths, step), np.roll(depths, -step)))
         return (depths & 255).reshape(self._side, self._side)
+
+
+def _seen(points: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,jn->in", _VIEW, points)  # `@` would wake a pool of threads, which costs more than it saves
 
 
 def _lighting(triangles: np.ndarray) -> np.ndarray:
     normal = normals(triangles)
-    return np.abs(_LIGHT @ normal) / length(normal)
+    return np.abs(dot(_LIGHT, normal)) / length(normal)

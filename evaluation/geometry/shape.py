@@ -5,12 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from evaluation.geometry.ordering import Ordering, put_in_order
 from evaluation.geometry.vectors import batches, length, normals
 
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
-_CELL_BITS = 20
-_SIZE_CLASSES = 5
-_SPREAD = np.array([int(f"{n:b}", 8) for n in range(1024)])  # each bit of n moved to three times its place
+_EVEN_STEPS = 1.324717957244746 ** -np.array([[1.0], [2.0]])  # steps by the plastic ratio fill a square evenly
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +49,8 @@ class Shape:
         return np.concatenate([length(normals(part)) / 2 for part in parts])
 
     @cached_property
-    def order(self) -> np.ndarray:
-        """The pieces by size class, then along a Z-order curve, so that pieces next in line are alike and near."""
-        keys = [self._sort_keys(self.corners[..., batch]) for batch in batches(len(self))]
-        return np.concatenate(keys).argsort()
+    def order(self) -> Ordering:
+        return put_in_order(self.corners)
 
     def pieces(self, numbers: np.ndarray) -> np.ndarray:
         return self.corners.take(numbers, axis=2).astype(float)
@@ -65,28 +61,17 @@ class Shape:
         One point falls in each of `count` equal slices of the area, so a share of them errs far less than a share of
         independent draws would.
         """
-        along, across = np.random.default_rng(seed).random(2)
+        random = np.random.default_rng(seed)
         if self.is_cloud:
-            count = min(count, len(self))
-            pieces = self.order[((np.arange(count) + along) * (len(self) / count)).astype(int)]
+            edges = np.linspace(0, len(self), min(count, len(self)) + 1).round().astype(int)
+            pieces = self.order.pieces[random.integers(edges[:-1], edges[1:])]
             return Samples(self.pieces(pieces)[0], pieces)
-        ends = self.areas[self.order].cumsum()
-        marks = (np.arange(count) + along) * (ends[-1] / count)
-        places = ends.searchsorted(marks)
-        pieces = self.order[places]
-        depth = np.sqrt(((ends[places] - marks) / self.areas[pieces]).clip(0, 1))
-        sweep = (np.arange(count) * _GOLDEN_RATIO + across) % 1
+        ends = self.areas[self.order.pieces].cumsum()
+        pieces = self.order.pieces[ends.searchsorted((np.arange(count) + random.random(count)) / count * ends[-1])]
+        spots = np.modf(np.arange(count) * _EVEN_STEPS + random.random((2, 1)))[0]
+        u, v = np.where(spots.sum(axis=0) > 1, 1 - spots, spots)
         a, b, c = _corners_sorted(self.pieces(pieces))
-        return Samples(a + depth * (b - a + sweep * (c - b)), pieces)
-
-    def _sort_keys(self, corners: np.ndarray) -> np.ndarray:
-        whole = self.size.max() or 1.0
-        centres = corners.mean(axis=0, dtype=float) - self.bounds[0][:, None]
-        cells = (centres * ((2**_CELL_BITS - 1) / whole)).astype(np.int64)
-        x, y, z = _SPREAD.take(cells >> 10) << 30 | _SPREAD.take(cells & 1023)
-        halvings = -np.frexp(np.ptp(corners, axis=0).max(axis=0) / whole)[1]
-        size_class = (halvings // 3).clip(0, _SIZE_CLASSES).astype(np.int64)
-        return size_class << 3 * _CELL_BITS | x << 2 | y << 1 | z
+        return Samples(a + u * (b - a) + v * (c - a), pieces)
 
 
 def _corners_sorted(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -99,5 +84,6 @@ def _corners_sorted(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.n
 
 
 def _pair_sorted(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    ahead = np.array([4, 2, 1]) @ np.sign(a - b) < 0
+    x, y, z = np.sign(a - b)
+    ahead = 4 * x + 2 * y + z < 0
     return np.where(ahead, a, b), np.where(ahead, b, a)

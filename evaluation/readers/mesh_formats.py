@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def _text_stl(path: Path) -> np.ndarray:
 
 
 def _obj(path: Path) -> np.ndarray:
-    """trimesh miscounts corners that are numbered from the end and folds concave faces, so it gets only the vertices."""
+    """trimesh miscounts corners numbered from the end, and folds concave faces, so it gets only the vertices."""
     rows: list[str] = []
     faces = []
     for line in re.sub(r"\\\r?\n", " ", read_text(path)).splitlines():
@@ -106,14 +107,10 @@ def _vertices(rows: list[str]) -> np.ndarray:
 
 
 def _ply(path: Path) -> np.ndarray:
-    from trimesh.exchange.ply import load_ply
-
-    data = path.read_bytes()
-    header, end, body = data.partition(b"end_header")
-    counts = {name: int(count) for name, count in re.findall(rb"(?m)^element\s+(\w+)\s+(\d+)", header)}
+    header, end, body = path.read_bytes().partition(b"end_header")
+    counts = {name: int(count) for name, count in re.findall(rb"(?m)^\s*element\s+(\w+)\s+(\d+)", header)}
     _require_within_limit(path, counts.get(b"face") or counts[b"vertex"])
-    header = re.sub(rb"(?m)^(comment|obj_info).*\n", b"", header)  # trimesh refuses any that are not UTF-8
-    loaded = load_ply(BytesIO(header + end + body), skip_materials=True, fix_texture=False)
+    loaded = _load_ply(path, header + end, body)
     vertices, faces = loaded.get("vertices", np.empty((0, 3))), loaded.get("faces", [])
     if len(vertices) < counts[b"vertex"] or len(faces) < counts.get(b"face", 0):
         raise UnreadableFile(f"{path.name} is cut short: it holds less than its header lists.")
@@ -121,6 +118,24 @@ def _ply(path: Path) -> np.ndarray:
         listed = loaded["metadata"]["_ply_raw"]["face"]["data"]
         faces = listed.get("vertex_indices", listed.get("vertex_index"))
     return _assemble(path, vertices, faces)
+
+
+def _load_ply(path: Path, header: bytes, body: bytes) -> dict[str, Any]:
+    from trimesh.exchange.ply import load_ply
+
+    # trimesh stumbles over empty lines, and over comments that are not UTF-8.
+    header = re.sub(rb"(?m)^[ \t]*(comment.*|obj_info.*|\s*)\n", b"", header)
+    binary = b"format binary" in header
+    data = header + (body if binary else re.sub(rb"\n\s*\n", b"\n", body))
+    try:
+        return load_ply(BytesIO(data), skip_materials=True, fix_texture=False)
+    except ValueError as error:
+        if not binary:
+            raise
+        raise UnreadableFile(
+            f"{path.name} is cut short, or is a binary PLY whose faces differ in their number of corners. "
+            "Export it as triangles, or as text."
+        ) from error
 
 
 def _glb(path: Path) -> np.ndarray:

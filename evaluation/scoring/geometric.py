@@ -1,6 +1,5 @@
 """How much of a surface lies within given distances of the reference's."""
 
-from concurrent.futures import ThreadPoolExecutor
 from math import fsum
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
@@ -61,21 +60,23 @@ class GeometricCheck(Check):
         return f"{self.output} must lie within {self._limits[0]:g} of the answer key's surface{cover}{partly}."
 
     def verify(self, variant: "Variant") -> None:
-        read_mesh(variant.reference / self.reference)
+        read_mesh(variant.reference_file(self.reference))
 
     def score(self, grading: Grading) -> Outcome:
         output = read_mesh(grading.output_file(self.output))
-        reference = read_mesh(grading.variant.reference / self.reference)
-        deviations = self._deviations(output, reference, grading.seed)
+        reference = read_mesh(grading.variant.reference_file(self.reference))
+        limits = _allowing_for_rounding(np.array(self._limits), reference)
+        deviations = {"Output to answer key": self._deviation(output, reference, limits, grading.seed)}
+        if self.direction == "both":
+            deviations["Answer key to output"] = self._deviation(reference, output, limits, grading.seed)
         score = min(map(self._weighted_share, deviations.values()))
         mix_up = _unit_mix_up(output, reference) if score < 1 else ""
-        captions = {f"{side.capitalize()}: how far from the other": each for side, each in deviations.items()}
         return Outcome(
             score=score,
-            reason=" ".join([*(self._summary(side, each) for side, each in deviations.items()), mix_up]).strip(),
+            reason=" ".join([*(self._summary(way, each) for way, each in deviations.items()), mix_up]).strip(),
             public_reason=f"{self.output} seems to be in the wrong unit of length." if mix_up else "",
             evidence=(
-                Picture(title="Where the surfaces deviate", png=draw_deviations(captions, self._limits)),
+                Picture(title="Where the surfaces deviate", png=draw_deviations(deviations, self._limits)),
                 _measurements({self.output: output, "Answer key": reference}),
             ),
         )
@@ -84,13 +85,9 @@ class GeometricCheck(Check):
     def _limits(self) -> list[float]:
         return sorted({band.within for band in self.bands})
 
-    def _deviations(self, output: Shape, reference: Shape, seed: int) -> dict[str, Deviation]:
-        limits = _allowing_for_rounding(np.array(self._limits), reference)
-        shapes = {"output": output, "answer key": reference} if self.direction == "both" else {"output": output}
-        with ThreadPoolExecutor(2) as pool:  # numpy works outside the interpreter's lock
-            points = list(pool.map(lambda shape: shape.sample(self.samples, seed).points, shapes.values()))
-            bands = pool.map(lambda own, other: tightest_bands(own, other, limits), points, (reference, output))
-        return dict(zip(shapes, map(Deviation, shapes.values(), points, bands), strict=True))
+    def _deviation(self, shape: Shape, other: Shape, limits: np.ndarray, seed: int) -> Deviation:
+        points = shape.sample(self.samples, seed).points
+        return Deviation(shape, points, tightest_bands(points, other, limits))
 
     def _share(self, deviation: Deviation, within: float) -> float:
         return float(np.mean(deviation.bands <= self._limits.index(within)))
@@ -99,9 +96,9 @@ class GeometricCheck(Check):
         earned = fsum(band.weight * self._share(deviation, band.within) for band in self.bands)
         return earned / fsum(band.weight for band in self.bands)
 
-    def _summary(self, side: str, deviation: Deviation) -> str:
+    def _summary(self, way: str, deviation: Deviation) -> str:
         shares = ", ".join(f"{self._share(deviation, limit):.2%} within {limit:g}" for limit in self._limits)
-        return f"From the {side} to the other surface: {shares}."
+        return f"{way}: {shares}."
 
 
 def _allowing_for_rounding(limits: np.ndarray, reference: Shape) -> np.ndarray:

@@ -85,11 +85,11 @@ class VisualCheck(Check):
         return f"{self.output} must look like the answer key: each pixel {leeway}."
 
     def verify(self, variant: "Variant") -> None:
-        read_image(variant.reference / self.reference)
+        read_image(variant.reference_file(self.reference))
 
     def score(self, grading: Grading) -> Outcome:
         output = read_image(grading.output_file(self.output))
-        reference = read_image(grading.variant.reference / self.reference)
+        reference = read_image(grading.variant.reference_file(self.reference))
         return self._by_probes(output, reference, grading.judge) if self.probes else self._by_pixels(output, reference)
 
     def _by_pixels(self, output: Image.Image, reference: Image.Image) -> Outcome:
@@ -113,7 +113,7 @@ class VisualCheck(Check):
         if not difference.wrong:
             return f"{self.output} matches the answer key."
         return (
-            f"{self.output} differs from the answer key in {difference.wrong:,} pixels; "
+            f"{self.output} differs from the answer key in {difference.wrong:,} of its pixels; "
             f"a blank image would differ in {difference.content:,}."
         )
 
