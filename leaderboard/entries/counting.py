@@ -1,0 +1,29 @@
+"""Which grades count on the boards of a release and set."""
+
+from django.db.models import Q, QuerySet
+
+from leaderboard.models import Entry, Grade, OwedGrade, Release
+
+
+def counted_grades(release: Release, task_set: str) -> QuerySet[Grade]:
+    return Grade.objects.filter(_counts(release, task_set))
+
+
+def owed_grades(release: Release, task_set: str) -> QuerySet[OwedGrade]:
+    return OwedGrade.objects.filter(_counts(release, task_set))
+
+
+def why_unranked(entry: Entry, release: Release, task_set: str) -> str:
+    """A sentence for the public, which names no task. Empty for an entry that waits for nothing."""
+    failures = set(owed_grades(release, task_set).filter(attempt__entry=entry).values_list("failed", flat=True))
+    if True in failures:
+        return "Waiting on a failure of our grader, which is not the agent's fault."
+    return "Being graded." if failures else ""
+
+
+def _counts(release: Release, task_set: str) -> Q:
+    """Attempts carry over to later releases but never back, so that an old link keeps its numbers."""
+    made_in_time = Q(attempt__release=release)
+    if release.number:
+        made_in_time |= Q(attempt__release__number__lt=release.number)
+    return made_in_time & Q(version__in=release.listings.filter(set=task_set).values("version"))
