@@ -1,0 +1,1 @@
+"""The demo: example tasks taken through the real gates, and scripted agents to rank."""

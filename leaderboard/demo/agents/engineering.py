@@ -1,0 +1,72 @@
+"""A machined part and a land survey."""
+
+from cmath import rect
+from itertools import pairwise
+from math import radians, sin
+
+import numpy as np
+
+from leaderboard.demo.agents.job import BASIC, RARE, SUBTLE, TRADE, Job
+
+HOLE_SIDES = 40
+
+
+def model_bracket(job: Job) -> None:
+    import trimesh  # slow to import, and no other script needs it
+
+    sheet = job.settings("bracket.toml")
+    width, thickness = sheet["width"], sheet["thickness"]
+    holes = [row for row in job.rows("holes.csv") if row["status"] == "current" or not job.minds("revisions", TRADE)]
+
+    def leg(name: str, reach: float) -> np.ndarray:
+        drilled = [[float(row[key]) for key in ("along", "across", "diameter")] for row in holes if row["leg"] == name]
+        return _mitred_plate(reach + (0 if job.minds("overall sizes", BASIC) else thickness), width, thickness, drilled)
+
+    upright = leg("upright", sheet["height"])[:, ::-1, ::-1]  # X and Z swapped, and each triangle turned to face out
+    triangles = np.concatenate([leg("base", sheet["length"]), upright])
+    scale = 25.4 if job.minds("convert inches", BASIC) else 1
+    trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles * scale)).export(job.output / "bracket.stl")
+
+
+def _mitred_plate(length: float, width: float, thickness: float, holes: list[list[float]]) -> np.ndarray:
+    """The triangles of a drilled plate on the XY plane, left open along the mitre where it meets the other leg."""
+    from scipy.spatial import Delaunay
+
+    turn = np.linspace(0, -2 * np.pi, HOLE_SIDES, endpoint=False)
+    rims = [np.c_[np.cos(turn), np.sin(turn)] * diameter / 2 + (x, y) for x, y, diameter in holes]
+    outline = [(0, 0), (length, 0), (length, width), (0, width)]
+    points = np.concatenate([outline, *rims])
+    bottom = np.c_[points, np.zeros(len(points))]
+    top = np.maximum(bottom, (thickness, 0, thickness))
+
+    def face(vertices: np.ndarray) -> np.ndarray:
+        corners = Delaunay(vertices[:, :2]).simplices
+        hole = (corners - len(outline)) // HOLE_SIDES
+        return vertices[corners[(hole.min(axis=1) < 0) | (np.ptp(hole, axis=1) > 0)]]
+
+    loops = [[*range(first, first + HOLE_SIDES), first] for first in range(len(outline), len(points), HOLE_SIDES)]
+    edges = [edge for loop in (list(range(len(outline))), *loops) for edge in pairwise(loop)]
+    walls = [wall for a, b in edges for wall in ([bottom[a], bottom[b], top[b]], [bottom[a], top[b], top[a]])]
+    return np.concatenate([face(bottom)[:, ::-1], face(top), walls])
+
+
+def adjust_traverse(job: Job) -> None:
+    control, observations = job.settings("control.toml"), job.rows("observations.csv")
+    scale = control["combined_scale_factor"] if job.minds("ground to grid", RARE) else 1
+
+    def angle(text: str) -> float:
+        degrees, _, rest = text.partition(".")
+        sexagesimal = int(degrees) + int(rest[:2]) / 60 + int(rest[2:]) / 3600
+        return radians(sexagesimal if job.minds("minutes and seconds", TRADE) else float(text))
+
+    # As complex numbers, north is real and east imaginary, so that a bearing is a phase.
+    legs = [
+        rect(float(row["slope_distance"]) * sin(angle(row["zenith"])) * scale, angle(row["bearing"]))
+        for row in observations
+    ]
+    weights = [abs(leg) if job.minds("share the misclosure by length", SUBTLE) else 1 for leg in legs]
+    rows, place = [], complex(control["northing"], control["easting"])
+    for row, leg, weight in zip(observations, legs, weights, strict=True):
+        place += leg - sum(legs) * weight / sum(weights)
+        rows.append((row["to"], f"{place.imag:.3f}", f"{place.real:.3f}"))
+    job.write_table("coordinates.csv", "station,easting,northing", rows[:-1])
