@@ -1,0 +1,1 @@
+"""Gate 2: the working copy in which an expert writes a task."""

@@ -1,4 +1,4 @@
-from portal.models.drafts import Draft, DraftFile
+from portal.models.drafts import Draft, DraftCheck, DraftFile, Errand
 from portal.models.events import Event
 from portal.models.files import Blob, Folder, FolderFile
 from portal.models.frozen import Frozen, FrozenError
@@ -15,7 +15,9 @@ __all__ = [
     "Blob",
     "Cluster",
     "Draft",
+    "DraftCheck",
     "DraftFile",
+    "Errand",
     "Event",
     "Folder",
     "FolderFile",

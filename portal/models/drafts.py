@@ -1,16 +1,56 @@
+from typing import TYPE_CHECKING
+
 from django.db import models
+from django.urls import reverse
+
+from portal.models.tasks import State
+
+if TYPE_CHECKING:
+    from evaluation.scoring.check import Check
+    from portal.models.files import Blob
+
+EDITABLE_STATES = (State.DRAFT, State.REVISION)
 
 
 class Draft(models.Model):
     """The author's working copy of a task. Nobody else sees it."""
 
+    class System(models.TextChoices):
+        LINUX = "linux", "Linux, or any"
+        WINDOWS = "windows", "Windows"
+        MACOS = "macos", "macOS"
+
     task = models.OneToOneField("Task", models.CASCADE, primary_key=True, related_name="draft")
-    title = models.CharField(max_length=200)
+    title = models.TextField()
     subdomain = models.ForeignKey("Subdomain", models.PROTECT, null=True, blank=True, related_name="+")
+    prompt = models.TextField(blank=True)
+    software = models.TextField(blank=True, help_text="One program on each line.")
+    desktop = models.BooleanField(default=False)
+    os = models.CharField(max_length=10, choices=System, default=System.LINUX)
+    licence = models.TextField(blank=True)
+    compute = models.TextField(blank=True)
+    time_limit_seconds = models.PositiveBigIntegerField(default=18_000)
+    expected_output = models.TextField(blank=True)
+    described_check = models.TextField(blank=True, help_text="In words, for the engineer to write as a script.")
+    hours = models.FloatField(null=True, blank=True, help_text="How long the original work took.")
+    rights_confirmed = models.BooleanField(default=False)
+    variants = models.JSONField(default=list, help_text="Their names, since a new one has no files yet.")
+    imported = models.JSONField(null=True, help_text="What the task.toml among its files says, if there is one.")
+    writers = models.JSONField(default=dict, help_text="For each field, the browser tab that last wrote it.")
     updated_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("draft", args=[self.task.slug])
+
+    @property
+    def is_editable(self) -> bool:
+        return self.task.state in EDITABLE_STATES
+
+    def contents(self) -> dict[str, "Blob"]:
+        return {file.path: file.blob for file in self.files.select_related("blob")}
 
 
 class DraftFile(models.Model):
@@ -24,3 +64,48 @@ class DraftFile(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+
+class DraftCheck(models.Model):
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="checks")
+    gate = models.BooleanField(default=False)
+    settings = models.JSONField(help_text="Its table of task.toml. That of a new check may lack keys.")
+    writer = models.CharField(max_length=32, blank=True, help_text="The browser tab that last wrote it.")
+
+    class Meta:
+        ordering = ["-gate", "id"]
+
+    def __str__(self) -> str:
+        return self.settings["mode"]
+
+    @property
+    def finished(self) -> "Check | None":
+        from evaluation.scoring.check import parse_check
+
+        try:
+            return parse_check(self.settings)
+        except ValueError:
+            return None
+
+
+class Errand(models.Model):
+    """Slow work that an author asked for on a draft, and what came of it."""
+
+    class Kind(models.TextChoices):
+        IMPORT = "import", "Importing a task folder"
+        ANSWER = "answer", "Trying an answer"
+        ADVICE = "advice", "Asking for advice"
+
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="errands")
+    kind = models.CharField(max_length=10, choices=Kind)
+    file_name = models.TextField(blank=True)
+    job = models.ForeignKey("Job", models.PROTECT, null=True, related_name="+")
+    trial = models.ForeignKey("Trial", models.CASCADE, null=True, related_name="+")
+    advice = models.JSONField(null=True)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()

@@ -1,0 +1,100 @@
+"""A draft as a task folder, and a task folder as a draft's fields."""
+
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+from evaluation.errors import InvalidTask, UnreadableFile
+from evaluation.readers.text import read_text
+from evaluation.spec import Needs, TaskSpec
+from portal.files import store_bytes
+from portal.folders import Contents, laid_out, within
+from portal.models import Blob, Draft, Subdomain
+from portal.refusals import Refused
+from portal.versions import with_spec
+
+# While a version holds this file, its grader is unfinished: the engineer writes the check and removes the file.
+DESCRIBED_CHECK = "grader/check-to-write.md"
+MAX_TEXT_BYTES = 1_000_000
+
+
+def draft_spec(draft: Draft) -> TaskSpec:
+    """What task.toml would say now. It is not validated, since a draft may lack any part."""
+    rows = [(row.gate, check) for row in draft.checks.all() if (check := row.finished)]
+    gates = tuple(check for gate, check in rows if gate)
+    checks = tuple(check for gate, check in rows if not gate)
+    if draft.described_check and not checks:
+        # A task needs something to score, so the gates stand in until the engineer has written the check.
+        gates, checks = (), gates
+    return TaskSpec.model_construct(
+        title=draft.title,
+        subdomain=draft.subdomain_id or "",
+        software=tuple(filter(None, map(str.strip, draft.software.splitlines()))),
+        prompt=draft.prompt,
+        expected_output=draft.expected_output,
+        time_limit_seconds=draft.time_limit_seconds,
+        needs=Needs(os=draft.os, desktop=draft.desktop, licence=draft.licence, compute=draft.compute),
+        gates=gates,
+        checks=checks,
+    )
+
+
+def task_folder(draft: Draft) -> dict[str, Blob]:
+    """An imported task.toml is kept, comments and all, for as long as it says what the draft says."""
+    contents, spec = draft.contents(), draft_spec(draft)
+    if draft.described_check:
+        contents[DESCRIBED_CHECK] = store_bytes(draft.described_check.encode())
+    return contents if spec.to_dict() == draft.imported else with_spec(contents, spec)
+
+
+def read_spec(contents: Contents) -> TaskSpec:
+    """Its title, subdomain and prompt may be empty, so that an unfinished draft can be exported and imported."""
+    if "task.toml" not in contents:
+        raise Refused("This is not a task folder: it has no task.toml. To add a project's files, use the file areas.")
+    try:
+        settings = tomllib.loads(_text(contents, "task.toml"))
+        empty = {key: "" for key in ("title", "subdomain", "prompt") if settings.get(key, "") == ""}
+        return TaskSpec.from_dict(settings | dict.fromkeys(empty, "unwritten")).model_copy(update=empty)
+    except tomllib.TOMLDecodeError as error:
+        raise Refused(f"task.toml is not valid TOML: {error}.") from error
+    except InvalidTask as error:
+        raise Refused(str(error)) from error
+
+
+def draft_fields(spec: TaskSpec, contents: Contents) -> dict[str, Any]:
+    return {
+        "subdomain": Subdomain.objects.filter(code=spec.subdomain).first(),
+        "prompt": spec.prompt,
+        "software": "\n".join(spec.software),
+        "expected_output": spec.expected_output,
+        "time_limit_seconds": spec.time_limit_seconds,
+        "described_check": _text(contents, DESCRIBED_CHECK) if DESCRIBED_CHECK in contents else "",
+        "variants": variants_among(contents),
+        "imported": spec.to_dict(),
+        **spec.needs.model_dump(),
+    }
+
+
+def variants_among(paths: Iterable[str]) -> list[str]:
+    parts = (path.split("/") for path in sorted(paths) if path.startswith("variants/"))
+    return list(dict.fromkeys(name for _, name, *rest in parts if rest and not name.startswith(".")))
+
+
+def variant_folder(variant: str, folder: str) -> str:
+    """Where a variant keeps one of its folders. The only variant of a plain task has the empty name."""
+    return f"variants/{variant}/{folder}" if variant else folder
+
+
+def answer_key(draft: Draft, variant: str = "") -> dict[str, Blob]:
+    """The files of one variant's answer key; by default, the first variant's."""
+    return within(draft.contents(), variant_folder(variant or next(iter(draft.variants), ""), "reference"))
+
+
+def _text(contents: Contents, path: str) -> str:
+    if contents[path].size > MAX_TEXT_BYTES:
+        raise Refused(f"{path} is larger than 1 MB, the limit for it.")
+    with laid_out({path: contents[path]}) as root:
+        try:
+            return read_text(root / path)
+        except UnreadableFile as error:
+            raise Refused(str(error)) from error

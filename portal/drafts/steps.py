@@ -1,0 +1,20 @@
+"""The guided steps: the five parts of a task, a trial of its grader, and the submission."""
+
+from django.db import models
+
+
+class Step(models.TextChoices):
+    """Each value names a route."""
+
+    DESCRIPTION = "draft", "Description"
+    INPUTS = "draft-inputs", "Input files"
+    SOFTWARE = "draft-software", "Software"
+    OUTPUT = "draft-output", "Expected output"
+    GRADING = "draft-grading", "Grading"
+    TRY = "draft-try", "Try it"
+    SUBMIT = "draft-submit", "Submit"
+
+    @property
+    def following(self) -> "Step":
+        steps = list(Step)
+        return steps[min(steps.index(self) + 1, len(steps) - 1)]
