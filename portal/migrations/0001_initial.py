@@ -147,7 +147,40 @@ class Migration(migrations.Migration):
                         to="portal.task",
                     ),
                 ),
-                ("title", models.CharField(max_length=200)),
+                ("title", models.TextField()),
+                ("prompt", models.TextField(blank=True)),
+                ("software", models.TextField(blank=True, help_text="One program on each line.")),
+                ("desktop", models.BooleanField(default=False)),
+                (
+                    "os",
+                    models.CharField(
+                        choices=[("linux", "Linux, or any"), ("windows", "Windows"), ("macos", "macOS")],
+                        default="linux",
+                        max_length=10,
+                    ),
+                ),
+                ("licence", models.TextField(blank=True)),
+                ("compute", models.TextField(blank=True)),
+                ("time_limit_seconds", models.PositiveBigIntegerField(default=18000)),
+                ("expected_output", models.TextField(blank=True)),
+                (
+                    "described_check",
+                    models.TextField(blank=True, help_text="In words, for the engineer to write as a script."),
+                ),
+                ("hours", models.FloatField(blank=True, help_text="How long the original work took.", null=True)),
+                ("rights_confirmed", models.BooleanField(default=False)),
+                (
+                    "variants",
+                    models.JSONField(default=list, help_text="Their names, since a new one has no files yet."),
+                ),
+                (
+                    "imported",
+                    models.JSONField(help_text="What the task.toml among its files says, if there is one.", null=True),
+                ),
+                (
+                    "writers",
+                    models.JSONField(default=dict, help_text="For each field, the browser tab that last wrote it."),
+                ),
                 ("updated_at", models.DateTimeField(auto_now=True)),
             ],
         ),
@@ -449,6 +482,47 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Errand",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("import", "Importing a task folder"),
+                            ("answer", "Trying an answer"),
+                            ("advice", "Asking for advice"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("file_name", models.TextField(blank=True)),
+                ("advice", models.JSONField(null=True)),
+                ("problem", models.TextField(blank=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="portal.job"
+                    ),
+                ),
+                (
+                    "trial",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="portal.trial"
+                    ),
+                ),
+                (
+                    "draft",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="errands", to="portal.draft"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
             name="DraftFile",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -466,6 +540,27 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["path"],
+            },
+        ),
+        migrations.CreateModel(
+            name="DraftCheck",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("gate", models.BooleanField(default=False)),
+                ("settings", models.JSONField(help_text="Its table of task.toml. That of a new check may lack keys.")),
+                (
+                    "writer",
+                    models.CharField(blank=True, help_text="The browser tab that last wrote it.", max_length=32),
+                ),
+                (
+                    "draft",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="checks", to="portal.draft"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-gate", "id"],
             },
         ),
         migrations.AddField(
