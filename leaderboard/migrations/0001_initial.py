@@ -276,6 +276,23 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
             },
         ),
+        migrations.CreateModel(
+            name="Board",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("set", models.CharField(choices=[("public", "Public"), ("private", "Private")], max_length=10)),
+                ("revision", models.PositiveBigIntegerField(default=0)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sizes", models.JSONField(help_text="How many tasks each published slice has.")),
+                ("members", models.JSONField(default=dict, help_text="The positions of each published slice's tasks.")),
+                (
+                    "release",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="boards", to="leaderboard.release"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="attempt",
             name="release",
@@ -285,6 +302,32 @@ class Migration(migrations.Migration):
                 related_name="attempts",
                 to="leaderboard.release",
             ),
+        ),
+        migrations.CreateModel(
+            name="Standing",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("waiting", models.TextField(blank=True, help_text="Why it is unranked. It then has no figures.")),
+                ("achieved_at", models.DateTimeField(help_text="When its latest attempt was made.", null=True)),
+                (
+                    "read_at",
+                    models.DateTimeField(default=django.utils.timezone.now, help_text="When its grades were read."),
+                ),
+                ("figures", models.JSONField(default=dict, help_text="By tier and subset, then by cluster.")),
+                ("by_task", models.JSONField(default=list, help_text="Of a private set, these are never shown.")),
+                (
+                    "board",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="standings", to="leaderboard.board"
+                    ),
+                ),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="standings", to="leaderboard.entry"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Submission",
@@ -395,6 +438,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="listing",
             constraint=models.UniqueConstraint(fields=("release", "task"), name="one_listing_of_a_task"),
+        ),
+        migrations.AddConstraint(
+            model_name="board",
+            constraint=models.UniqueConstraint(fields=("release", "set"), name="one_board_for_a_set"),
+        ),
+        migrations.AddConstraint(
+            model_name="standing",
+            constraint=models.UniqueConstraint(fields=("board", "entry"), name="one_standing_on_a_board"),
         ),
         migrations.AddConstraint(
             model_name="submission",
