@@ -10,6 +10,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import traceback
@@ -48,15 +49,18 @@ def confined(
     """Return `function(*args)` as computed in a child process, or raise what it raised.
 
     The function must be importable without Django, and its arguments and value must pickle. With `progress`, the
-    function is also given a keyword `progress`, whose calls are repeated here, in the caller's thread.
+    function is also given a keyword `progress`, whose calls are repeated here, in the caller's thread. Temporary files
+    that the function makes are removed, however it ends.
     """
-    call = _Call(pickle.dumps(partial(function, *args)), progress is not None, seconds, dict(os.environ), Path.cwd())
-    child = _idle_child() or _Child()
-    try:
-        reply = child.answer(call, memory_bytes, progress)
-    except BaseException:
-        child.end()
-        raise
+    work = pickle.dumps(partial(function, *args))
+    with tempfile.TemporaryDirectory(prefix="lastexam-", ignore_cleanup_errors=True) as scratch:
+        call = _Call(work, progress is not None, seconds, dict(os.environ), Path.cwd(), scratch)
+        child = _idle_child() or _Child()
+        try:
+            reply = child.answer(call, memory_bytes, progress)
+        except BaseException:
+            child.end()
+            raise
     _keep_or_end(child)
     if isinstance(reply, _Raised):
         raise reply.error
@@ -70,6 +74,7 @@ class _Call:
     seconds: float
     environment: dict[str, str]
     folder: Path
+    scratch: str
 
 
 @dataclass(frozen=True)
@@ -184,6 +189,7 @@ def _perform(call: _Call, connection: Connection) -> bytes:
         os.environ.clear()
         os.environ.update(call.environment)
         os.chdir(call.folder)
+        tempfile.tempdir = call.scratch
         function = pickle.loads(call.pickled_function)
         if call.reports_progress:
             function = partial(function, progress=lambda *args: connection.send(_Progress(args)))

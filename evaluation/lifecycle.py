@@ -23,17 +23,18 @@ def run_agent(
     out: Path,
     variant: Variant | str | int | None = None,
     judge: Judge | None = None,
-    log: Log | None = None,
+    progress: Log | None = None,
 ) -> AgentRun:
     """Let a shell line work on the task, and grade what it leaves, however it ended.
 
-    `out` gets prompt.md, agent.log and output/, which stay even if grading fails. Raises as `grade` does.
+    `out` gets prompt.md, agent.log and output/, which stay even if grading fails. `progress` is given the log as it
+    is printed. Raises as `grade` does.
     """
     chosen = variant if isinstance(variant, Variant) else task.variant(variant)
     task.verify(chosen)
     if (out / "output").exists():
         raise GraderFailure(f"{out} already holds the output of a run.")
-    ending = _let_agent_work(task, chosen, command, out, log)
+    ending = _let_agent_work(task, chosen, command, out, progress)
     return AgentRun(ending, grade(task, out / "output", chosen, judge))
 
 

@@ -16,8 +16,8 @@ from evaluation.sandbox.scratch import copy_plain, hand_over, open_to_all, remov
 from evaluation.sandbox.supervisor import end, supervise
 
 SET_UP_SECONDS = 60
-WORKING_FOLDER = Path("/workspace")
-WRITABLE = {"workspace": WORKING_FOLDER, "output": WORKING_FOLDER / "output", "tmp": "/tmp", "shm": "/dev/shm"}
+WORKING_FOLDER = "/workspace"
+WRITABLE = {"workspace": WORKING_FOLDER, "output": f"{WORKING_FOLDER}/output", "tmp": "/tmp", "shm": "/dev/shm"}
 ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/lastexam/bin",
     "HOME": "/tmp",
@@ -91,7 +91,7 @@ class BubblewrapSandbox:
     def _launch(self, command: Sequence[str], stdin: bytes, status: int) -> subprocess.Popen[bytes]:
         limits = self._limits
         numbers = (status, self._user or 0, limits.memory_mb * MB, limits.processes, limits.written_mb * MB)
-        inside = [host.python(), "-I", "-S", "/lastexam/init.py", *map(str, numbers), *command]
+        inside = [str(host.python()), "-I", "-S", "/lastexam/init.py", *map(str, numbers), *command]
         try:
             with tempfile.TemporaryFile(dir=self._scratch) as feed:
                 feed.write(stdin)
@@ -121,7 +121,7 @@ class BubblewrapSandbox:
             options += ["--bind", self._writable / name, place]
         options += host.mounts(view.hidden)
         for name, path in view.shown.items():
-            options += ["--ro-bind", self._readable(name, path), WORKING_FOLDER / name]
+            options += ["--ro-bind", self._readable(name, path), f"{WORKING_FOLDER}/{name}"]
         for name, text in _account_files(self._user or UNPRIVILEGED_USER).items():
             (self._scratch / name).write_text(text)
             (self._scratch / name).chmod(0o644)

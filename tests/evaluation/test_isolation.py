@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -43,6 +44,11 @@ def report_pid_and_wait(progress):
     time.sleep(20)
 
 
+def unpack_and_die():
+    tempfile.mkstemp()
+    os._exit(7)
+
+
 def test_the_value_is_computed_in_another_process():
     assert confined(divmod, 7, 2) == (3, 1)
     assert confined(os.getpid) != os.getpid()
@@ -73,9 +79,12 @@ def test_work_that_hoards_memory_is_ended():
         confined(hoard, 200 * MB, memory_bytes=150 * MB)
 
 
-def test_a_child_that_dies_is_a_grader_failure():
+def test_a_child_that_dies_is_a_grader_failure_and_leaves_no_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    assert confined(tempfile.gettempdir).startswith(str(tmp_path))
     with pytest.raises(GraderFailure, match="died with status 7"):
-        confined(os._exit, 7)
+        confined(unpack_and_die)
+    assert not any(tmp_path.iterdir())
 
 
 def test_progress_is_relayed_in_order():

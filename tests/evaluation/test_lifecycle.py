@@ -1,6 +1,7 @@
 import pytest
 
 from evaluation.errors import GraderFailure, InvalidTask
+from evaluation.isolation import confined
 from evaluation.lifecycle import run_agent
 from evaluation.sandbox import Stop
 from tests.evaluation.building import build_task
@@ -50,8 +51,14 @@ def test_the_log_is_live_and_an_interrupted_run_keeps_its_output(task, out):
         raise KeyboardInterrupt(text)
 
     with pytest.raises(KeyboardInterrupt, match="halfway"):
-        run_agent(task, f"{SOLVE}; echo halfway; sleep 20; rm output/code.txt", out, log=interrupt)
+        run_agent(task, f"{SOLVE}; echo halfway; sleep 20; rm output/code.txt", out, progress=interrupt)
     assert (out / "output/code.txt").read_text() == "LANTERN"
+
+
+def test_a_run_can_be_confined_with_its_log_relayed(task, out):
+    logged = []
+    assert confined(run_agent, task, f"echo begun; {SOLVE}", out, progress=logged.append).result.passed
+    assert logged == ["begun\n"]
 
 
 def test_a_link_to_the_answer_key_is_not_followed(task, out):
