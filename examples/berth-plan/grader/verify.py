@@ -8,6 +8,8 @@ from pathlib import Path
 
 def read(path: str, key: str) -> dict[str, dict[str, str]]:
     lines = [line for line in Path(path).read_text("utf-8-sig").lower().splitlines() if line.strip(" ,;\t")]
+    while "_hour" not in lines[0]:  # a title above the header
+        del lines[0]
     header, *rows = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))
     records = [dict(zip(map(str.strip, header), map(str.strip, row), strict=False)) for row in rows]
     by_key = {record[key]: record for record in records}
