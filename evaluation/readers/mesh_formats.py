@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,14 @@ import numpy as np
 
 from evaluation.errors import UnreadableFile
 from evaluation.geometry.polygons import triangulate
-from evaluation.geometry.vectors import batches
+from evaluation.geometry.vectors import BATCH, batches
 from evaluation.readers.text import read_text
 
 MAX_PIECES = 10_000_000
 
 _STL_HEADER = 84
 _STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
+_STL_VERTEX = re.compile(r"vertex\s+[-+\w.,]+[ \t]+\S+[ \t]+\S+(?=\s+(?:vertex|endloop))")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|\.\d+(e[-+]?\d+)?|nan|inf)")
 
 
@@ -51,11 +53,12 @@ def _text_stl(path: Path) -> np.ndarray:
     text = read_text(path).lower()
     if text.rfind("endsolid") < text.rfind("endfacet") or "endsolid" not in text:
         raise UnreadableFile(f"{path.name} is cut short: it does not end with endsolid.")
-    # trimesh would misread a solid with "vertex" in its name, and a number with a decimal comma.
-    vertices = "\n".join(re.findall(r"vertex\s+[-+\w.,]+[ \t]+\S+[ \t]+\S+(?=\s+(?:vertex|endloop))", text))
-    loaded = load_stl_ascii(BytesIO(f"solid\n{vertices.replace(',', '.')}\nendsolid".encode()))
-    corners = loaded.get("vertices", np.empty((0, 3))).reshape(text.count("endloop"), 3, 3)
-    return corners.transpose(1, 2, 0)
+    # trimesh would misread a solid with "vertex" in its name, and a decimal comma. Batches keep its memory small.
+    lines = (match[0].replace(",", ".") for match in _STL_VERTEX.finditer(text))
+    vertices = [np.empty((0, 3))]
+    while batch := "\n".join(islice(lines, 3 * BATCH)):
+        vertices.append(load_stl_ascii(BytesIO(f"solid\n{batch}\nendsolid".encode()))["vertices"])
+    return np.concatenate(vertices).reshape(text.count("endloop"), 3, 3).transpose(1, 2, 0)
 
 
 def _obj(path: Path) -> np.ndarray:
