@@ -1,0 +1,1 @@
+"""Gate 5: reviewers vote, and the chair settles a split."""
