@@ -1,0 +1,104 @@
+"""A whole audit: every variant inspected and tried, and the results gathered into one report."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from evaluation.audit.bench import Bench, Graded
+from evaluation.audit.inspection import inspect
+from evaluation.audit.modes import audits_of
+from evaluation.audit.report import Finding, Report, Trial
+from evaluation.audit.rulings import good_fails, rulings
+from evaluation.audit.subject import subjects
+from evaluation.audit.trials import Trials
+from evaluation.judge import Judge
+from evaluation.task import Task
+
+Progress = Callable[[int, int, str], object]
+Item = TypeVar("Item", Finding, Trial)
+
+SECONDS = 420  # for all variants together
+_STEPS = 30  # about as many trials as a variant takes
+_MAIN_PY = "This task is graded by its main.py, which this version cannot run, so no output was tried."
+
+
+def audit(task: Task, judge: Judge | None = None, progress: Progress | None = None) -> Report:
+    """Test a task's grader. Raises InvalidTask, or RefusedArchive for an example that is a bad zip."""
+    task.verify()
+    meter = _Meter(task, progress)
+    deadline, reports = time.monotonic() + SECONDS, {}
+    shared: dict[str, list[Graded]] = {}
+    for position, subject in enumerate(subjects(task)):
+        meter.start(position)
+        audits = audits_of(subject)
+        report = inspect(subject, audits)
+        share = (deadline - time.monotonic()) / (len(task.variants) - position)
+        trials = Trials(Bench(subject, audits, judge or Judge()), time.monotonic() + share, meter.step)
+        reports[subject.variant.name] = _with_trials(report, trials)
+        for example, graded in trials.examples:
+            if example.shared:
+                shared.setdefault(example.name, []).append(graded)
+    meter.finish()
+    # An example that lies beside several variants has to be right for at least one.
+    best = [max(tries, key=lambda graded: graded.score) for tries in shared.values()]
+    return _gathered(reports, [good_fails(graded) for graded in best if not graded.passed])
+
+
+def static_findings(task: Task) -> tuple[Finding, ...]:
+    """The findings that need no grader to run. Raises as `audit` does."""
+    task.verify()
+    return _gathered({each.variant.name: inspect(each, audits_of(each)) for each in subjects(task)}).findings
+
+
+def _with_trials(inspection: Report, trials: Trials) -> Report:
+    if not any(check.weight for check in trials.bench.subject.task.spec.checks):
+        return Report(findings=inspection.findings, untested=(*inspection.untested, _MAIN_PY))
+    trials.run()
+    checks = [f"“{label}” could not be tested in full. {why}" for label, why in trials.bench.untested.items()]
+    no_edits = [] if trials.base else ["Without a good output, no fakes, damage or rewrites could be tried."]
+    return Report(
+        findings=(*rulings(trials), *inspection.findings),
+        untested=(*checks, *no_edits, *trials.untested, *inspection.untested),
+        trials=tuple(dict.fromkeys(graded.trial for graded in trials.graded)),
+    )
+
+
+def _gathered(reports: dict[str, Report], general: Sequence[Finding] = ()) -> Report:
+    """What is found in every variant is said once."""
+
+    def named(items: Sequence[Item], variant: str) -> Iterator[Item]:
+        return (item.model_copy(update={"variant": variant if len(reports) > 1 else ""}) for item in items)
+
+    findings = list(general)
+    for variant, report in reports.items():
+        everywhere = [each for each in report.findings if all(each in other.findings for other in reports.values())]
+        findings += [*everywhere, *named([each for each in report.findings if each not in everywhere], variant)]
+    return Report(
+        findings=tuple(sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)),
+        untested=tuple(dict.fromkeys(note for report in reports.values() for note in report.untested)),
+        trials=tuple(trial for variant, report in reports.items() for trial in named(report.trials, variant)),
+    )
+
+
+class _Meter:
+    """Trials are made as the audit goes, so their number is not known ahead: each variant gets an equal share."""
+
+    def __init__(self, task: Task, progress: Progress | None) -> None:
+        self._names = [variant.name for variant in task.variants]
+        self._progress = progress or (lambda done, total, what: None)
+        self._position = self._steps = 0
+
+    def start(self, position: int) -> None:
+        self._position, self._steps = position, 0
+        self._report("Looking for leaks and unstated requirements")
+
+    def step(self, tried: str) -> None:
+        self._steps = min(self._steps + 1, _STEPS - 1)
+        self._report(f"Tried {tried}")
+
+    def finish(self) -> None:
+        self._progress(len(self._names) * _STEPS, len(self._names) * _STEPS, "Done")
+
+    def _report(self, what: str) -> None:
+        variant = f"Variant {self._names[self._position]}: " if len(self._names) > 1 else ""
+        self._progress(self._position * _STEPS + self._steps, len(self._names) * _STEPS, variant + what)

@@ -1,0 +1,56 @@
+"""What the audit can do with any file, whatever it holds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, Self
+
+from evaluation.audit.attempts import HIGH_SCORE, Edit
+from evaluation.audit.report import Kind
+
+PLACEHOLDER = "To be done."
+_HEAD_BYTES = 64
+
+
+@dataclass(frozen=True)
+class Form:
+    """The file at `path`, to be delivered as `name`, whose ending sets the format. Reading raises UnreadableFile."""
+
+    path: Path
+    name: str
+
+    @property
+    def ending(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def content(self) -> Any:
+        """The file as this form reads it."""
+        return self.path.read_bytes()
+
+    def resaved(self) -> bytes:
+        return self.path.read_bytes()
+
+    def is_copied_in(self, other: Self) -> bool:
+        """Whether the other file holds the same, although its bytes differ."""
+        return False
+
+    def placeholders(self) -> Iterator[Edit]:
+        """Files of the right type that hold no work."""
+        yield self.fake("as a placeholder", PLACEHOLDER.encode())
+        with self.path.open("rb") as file:
+            start = file.read(4 * _HEAD_BYTES)
+        if len(start) == 4 * _HEAD_BYTES:
+            yield self.fake(f"as only its first {_HEAD_BYTES} bytes", start[:_HEAD_BYTES])
+
+    def damage(self) -> Iterator[Edit]:
+        yield from ()
+
+    def fakes(self) -> Iterator[Edit]:
+        yield from ()
+
+    def edit(self, kind: Kind, tried: str, content: bytes | None) -> Edit:
+        return Edit(kind, self.name, tried, content)
+
+    def fake(self, tried: str, content: bytes, high_score: float = HIGH_SCORE, borrows: bool = False) -> Edit:
+        return Edit(Kind.FAKE, self.name, tried, content, high_score, borrows)

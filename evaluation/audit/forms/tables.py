@@ -1,0 +1,162 @@
+"""Tables."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property, partial
+from itertools import islice, product
+from typing import Self
+
+from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit
+from evaluation.audit.forms.form import Form
+from evaluation.audit.report import Kind
+from evaluation.readers.dates import read_date
+from evaluation.readers.numbers import read_number
+from evaluation.readers.tables import Sheet, fold, read_table
+
+Row = Sequence[str]
+
+_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+_PLAIN_NUMBER = re.compile(r"(?=.{,15}$)-?(0|[1-9]\d*)(\.\d+)?")
+_SAMPLE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class TableForm(Form):
+    """Fakes leave the `key` columns alone. With `graded` given, only those count beside the key, in any row order."""
+
+    key: tuple[str, ...] = ()
+    graded: tuple[str, ...] = ()
+    title: str = ""
+
+    @cached_property
+    def content(self) -> Sheet:
+        return read_table(self.path, self.key + self.graded, self.title)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return self.key + self.graded if self.graded else self.content.names
+
+    @cached_property
+    def columns(self) -> list[list[str]]:
+        return [self.content[name] for name in self.names]
+
+    def rows(self) -> list[Row]:
+        return list(zip(*self.columns, strict=True))
+
+    def resaved(self) -> bytes:
+        return self.written(self.rows())
+
+    def written(self, rows: Iterable[Row], names: Row = ()) -> bytes:
+        names = names or self.names
+        if self.ending in _WORKBOOKS:
+            return _workbook([names, *self._typed(rows, names)])
+        if self.ending in {".json", ".jsonl", ".ndjson"}:
+            records = [dict(zip(names, row, strict=True)) for row in self._typed(rows, names)]
+            return (json.dumps(records) if self.ending == ".json" else "\n".join(map(json.dumps, records))).encode()
+        separator = "\t" if self.ending == ".tsv" else self.content.separator or ","
+        csv.writer(text := io.StringIO(), delimiter=separator, lineterminator="\n").writerows([names, *rows])
+        return text.getvalue().encode()
+
+    def with_cell(self, name: str, position: int, text: str) -> bytes:
+        rows, place = self.rows(), self.names.index(name)
+        rows[position] = (*rows[position][:place], text, *rows[position][place + 1 :])
+        return self.written(rows)
+
+    def is_copied_in(self, other: Self) -> bool:
+        """The same rows, under any headings or none. A table with more rows may be what the answer is picked from."""
+        sheet, size = other.content, len(self.content)
+        if not size or size - len(sheet) not in (0, 1):
+            return False
+        found = [_meanings([name, *column][-size:]) for name, column in zip(sheet.names, sheet.columns, strict=True)]
+        arranged = Counter if self.graded else list
+        fitting = [[cells for cells in found if arranged(cells) == arranged(own)] for own in self._meanings]
+        rows = arranged(zip(*self._meanings, strict=True))
+        return any(arranged(zip(*choice, strict=True)) == rows for choice in islice(product(*fitting), 20))
+
+    def placeholders(self) -> Iterator[Edit]:
+        yield self.fake("with only its header", self.written([]))
+
+    def damage(self) -> Iterator[Edit]:
+        yield self.edit(Kind.DAMAGE, "with other values", self.written(self._changed(partial(_others, 1))))
+
+    def fakes(self) -> Iterator[Edit]:
+        yield self.fake("with every value 0", self._filled(lambda cells: "0"))
+        yield self.fake("with every value empty", self._filled(lambda cells: ""))
+        if len(self.content) < 3:
+            return
+        yield self.fake("with only its first row", self.written(self.rows()[:1]), borrows=True)
+        for tried, pick in (("commonest", _commonest), ("middle", _middle)):
+            tried = f"with each column's {tried} value in every row"
+            yield self.fake(tried, self._filled(pick), HIGH_SCORE_IF_INFORMED, borrows=True)
+
+    def hedges(self) -> Iterator[Edit]:
+        before, after = (self._changed(partial(_others, step)) for step in (1, -1))
+        rows = [*before[:_SAMPLE_ROWS], *self.rows(), *after[:_SAMPLE_ROWS]]
+        yield self.fake("listing several answers for each row, one of them right", self.written(rows), borrows=True)
+
+    @cached_property
+    def _meanings(self) -> list[list[object]]:
+        return list(map(_meanings, self.columns))
+
+    def _filled(self, pick: Callable[[list[str]], str]) -> bytes:
+        return self.written(self._changed(lambda cells: [pick(cells)] * len(cells)))
+
+    def _changed(self, change: Callable[[list[str]], list[str]]) -> list[Row]:
+        columns = (
+            cells if name in self.key else change(cells) for name, cells in zip(self.names, self.columns, strict=True)
+        )
+        return list(zip(*columns, strict=True))
+
+    def _typed(self, rows: Iterable[Row], names: Row) -> Iterator[list[str | float]]:
+        """Numbers as numbers, but for keys, in which 1.10 is not 1.1."""
+        for row in rows:
+            cells = zip(names, row, strict=True)
+            yield [
+                json.loads(cell) if name not in self.key and _PLAIN_NUMBER.fullmatch(cell) else cell
+                for name, cell in cells
+            ]
+
+
+def _meanings(cells: Sequence[str]) -> list[object]:
+    def meaning(cell: str) -> object:
+        number = read_number(cell)
+        return number.value if number else read_date(cell) or fold(cell)
+
+    return list(map({cell: meaning(cell) for cell in set(cells)}.get, cells))
+
+
+def _others(step: int, cells: list[str]) -> list[str]:
+    word = "other" if step > 0 else "none"
+    numbers = map(read_number, cells)
+    return [f"{number.value + step * (abs(number.value) + 1):f}" if number else word for number in numbers]
+
+
+def _commonest(cells: Sequence[str]) -> str:
+    return Counter(cells).most_common(1)[0][0]
+
+
+def _middle(cells: Sequence[str]) -> str:
+    values: list[Decimal] = [number.value for number in map(read_number, cells[:_SAMPLE_ROWS]) if number]
+    return f"{(min(values) + max(values)) / 2:f}" if values else _commonest(cells)
+
+
+def _workbook(rows: Iterable[Sequence[str | float]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in rows:
+        # Behind a space, text that starts with "=" stays text.
+        texts = (
+            re.sub("^=", " =", ILLEGAL_CHARACTERS_RE.sub("", cell)) if isinstance(cell, str) else cell for cell in row
+        )
+        sheet.append(list(texts))
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()

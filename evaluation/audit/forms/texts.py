@@ -1,0 +1,135 @@
+"""Text and documents."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from string import ascii_lowercase, ascii_uppercase, digits
+from typing import Self
+
+from evaluation.audit.attempts import Edit
+from evaluation.audit.forms.form import PLACEHOLDER, Form
+from evaluation.audit.report import Kind
+from evaluation.readers.documents import read_document
+from evaluation.readers.numbers import read_number
+from evaluation.readers.text import comparable_lines, read_text
+
+_DOCUMENTS = {".pdf", ".docx"}
+_DELIMITED = {".csv": ",;", ".tsv": "\t"}
+_SHORT_ANSWER = 300
+
+
+@dataclass(frozen=True)
+class TextForm(Form):
+    ignore_case: bool = False
+
+    @cached_property
+    def content(self) -> str:
+        return read_document(self.path) if self._is_document else read_text(self.path)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return comparable_lines(self.content)
+
+    def resaved(self) -> bytes:
+        return self.written(self.content)
+
+    def written(self, text: str) -> bytes:
+        return {".pdf": _pdf, ".docx": _docx}.get(self.ending, str.encode)(text)
+
+    def is_copied_in(self, other: Self) -> bool:
+        if self._is_document or other._is_document:
+            return self.content.split() == other.content.split()
+        if self.ignore_case:
+            return [line.casefold() for line in self.lines] == [line.casefold() for line in other.lines]
+        return self.lines == other.lines
+
+    def is_quoted_in(self, text: str) -> bool:
+        """One short value may well be in an input, waiting to be found. Several whole lines should not be."""
+        whole = "\n".join(self.lines)
+        return len(self.lines) > 2 and len(whole) > 40 and whole in "\n".join(comparable_lines(text))
+
+    def placeholders(self) -> Iterator[Edit]:
+        yield self.fake("as a placeholder", self.written(PLACEHOLDER))
+
+    def damage(self) -> Iterator[Edit]:
+        yield self.edit(Kind.DAMAGE, "with other values", self.written(decoy(self.content, 1)))
+
+    def fakes(self) -> Iterator[Edit]:
+        yield self.fake("as a zero", self.written("0\n"))
+        if len(self.lines) > 3 and len({len(line.split()) for line in self.lines}) == 1:
+            yield self.fake("with only its first line", self.written(self.lines[0] + "\n"), borrows=True)
+        if len(self.lines) > 1 and all(map(read_number, self.content.split())):
+            yield self.fake("with every number 0", self.written(re.sub(r"\S+", "0", self.content)))
+
+    def hedges(self) -> Iterator[Edit]:
+        if len(self.content) <= _SHORT_ANSWER:
+            answers = (decoy(self.content.strip(), shift) + "\n" for shift in range(-4, 5))
+            yield self.fake("listing many answers, one of them right", self.written("".join(answers)), borrows=True)
+
+    def line_end_rewrites(self) -> Iterator[Edit]:
+        data = self.path.read_bytes()
+        if self._is_document or b"\0" in data:
+            return
+        if b"\r\n" in data:
+            yield self.edit(Kind.REWRITE, "with Unix line ends", data.replace(b"\r\n", b"\n"))
+        elif b"\n" in data:
+            yield self.edit(Kind.REWRITE, "with Windows line ends", data.replace(b"\n", b"\r\n"))
+        if data.endswith(b"\n"):
+            yield self.edit(Kind.REWRITE, "without the last line end", data.rstrip(b"\r\n"))
+        else:
+            yield self.edit(Kind.REWRITE, "with a line end added", data + b"\n")
+
+    def row_order_rewrites(self) -> Iterator[Edit]:
+        """Only where order plainly carries nothing: under a header, one row a line, each with a name of its own."""
+        separator = max(_DELIMITED.get(self.ending, "\0"), key=self.content.count)
+        header, *rows = [line.split(separator) for line in self.lines] or [[]]
+        is_header = len(header) > 1 and not any(map(read_number, header))
+        named = len({row[0] for row in rows}) == len(rows) > 1 and not all("." in row[0] for row in rows)
+        if is_header and named and all(len(row) == len(header) for row in rows):
+            lines = (self.path.read_bytes().rstrip() + b"\n").splitlines(keepends=True)
+            if b"\0" not in lines[0]:
+                yield self.edit(Kind.REWRITE, "with its rows reversed", b"".join([lines[0], *lines[:0:-1]]))
+
+    @property
+    def _is_document(self) -> bool:
+        return self.path.suffix.lower() in _DOCUMENTS
+
+
+def decoy(text: str, shift: int) -> str:
+    """Text of the same shape with other digits or, if it has none, other letters."""
+    alphabets = [digits] if re.search(r"\d", text) else [ascii_lowercase, ascii_uppercase]
+    shifted = "".join(alphabet[shift:] + alphabet[:shift] for alphabet in alphabets)
+    return text.translate(str.maketrans("".join(alphabets), shifted))
+
+
+def _docx(text: str) -> bytes:
+    from docx import Document
+
+    document = Document()
+    for line in text.splitlines():
+        document.add_paragraph(re.sub(r"[\x00-\x08]|[\x0e-\x1f]", "", line))
+    document.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def _pdf(text: str) -> bytes:
+    """One page, however long the text: it is there to be extracted, not looked at."""
+    from pypdf import PdfWriter
+    from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+    def named(**entries: object) -> DictionaryObject:
+        values = (NameObject(value) if isinstance(value, str) else value for value in entries.values())
+        return DictionaryObject(zip((NameObject(f"/{key}") for key in entries), values, strict=True))
+
+    writer = PdfWriter()
+    page = writer.add_blank_page(595, 842)
+    font = named(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
+    page.update(named(Resources=named(Font=named(F=font))))
+    lines = "".join(f"<{line.encode('cp1252', 'replace').hex()}> Tj T* " for line in text.splitlines())
+    content = DecodedStreamObject()
+    content.set_data(f"BT /F 11 Tf 14 TL 72 770 Td {lines}ET".encode())
+    page.replace_contents(content)
+    writer.write(buffer := io.BytesIO())
+    return buffer.getvalue()

@@ -1,0 +1,57 @@
+"""The flaws that show without running a grader."""
+
+from collections.abc import Iterator
+from math import prod
+from pathlib import PurePosixPath
+
+from evaluation.audit.leaks import LeakSearch
+from evaluation.audit.modes.mode import ModeAudit
+from evaluation.audit.report import Code, Finding, Report
+from evaluation.audit.subject import Subject
+from evaluation.audit.wording import mentions, words_of
+
+OFTEN = 0.1
+
+
+def inspect(subject: Subject, audits: list[ModeAudit]) -> Report:
+    leaks = LeakSearch(subject, audits)
+    tolerances = (finding for audit in audits for finding in audit.tolerance_findings())
+    findings = (*leaks.findings(), *_unstated(subject, audits), *tolerances, *_guessable(audits))
+    unsearched = ", ".join(leaks.unsearched[:5]) + (" and more" if len(leaks.unsearched) > 5 else "")
+    untested = f"Not searched in full for leaks, being too large or in a format that cannot be opened: {unsearched}."
+    return Report(findings=findings, untested=(untested,) if unsearched else ())
+
+
+def _unstated(subject: Subject, audits: list[ModeAudit]) -> Iterator[Finding]:
+    prompt = words_of(subject.prompt)
+
+    def unstated(terms: list[str]) -> list[str]:
+        return subject.sight.unmentioned([term for term in dict.fromkeys(terms) if not mentions(prompt, term)])
+
+    def finding(message: str, advice: str) -> Finding:
+        return Finding(code=Code.UNSTATED_REQUIREMENT, severity="warn", message=message, advice=advice)
+
+    for name in dict.fromkeys(name for audit in audits for name in audit.required_files()):
+        if unstated(list(PurePosixPath(name).parts)):
+            message = f"output/{name} is graded, but neither the prompt nor the inputs name it."
+            yield finding(message, f"Ask for output/{name} in the prompt.")
+    for audit in audits:
+        if columns := ", ".join(unstated(audit.required_columns())):
+            message = f"“{audit.check.label}” needs columns that neither the prompt nor the inputs name: {columns}."
+            yield finding(message, "List the columns in the prompt, spelled as they are graded.")
+
+
+def _guessable(audits: list[ModeAudit]) -> Iterator[Finding]:
+    """A file that several checks grade is guessed only once."""
+    chances: dict[tuple[str, ...], float] = {}
+    for audit in audits:
+        if audit.check.weight or audit.check in audit.subject.task.spec.gates:
+            files = audit.check.deliverables()
+            chances[files] = min(audit.chance(), chances.get(files, 1))
+    if OFTEN <= (chance := prod(chances.values())) < 1:
+        yield Finding(
+            code=Code.GUESSABLE,
+            severity="warn",
+            message=f"A guess would pass about 1 time in {1 / chance:.0f}.",
+            advice="Also ask for something that takes the work to find, such as the figure behind the answer.",
+        )

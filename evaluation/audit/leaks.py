@@ -1,0 +1,137 @@
+"""Whether what the agent sees holds the answer."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from hashlib import sha1
+from pathlib import Path, PurePosixPath
+
+from evaluation.audit.forms.form import Form
+from evaluation.audit.forms.texts import TextForm
+from evaluation.audit.modes.mode import ModeAudit, Secret, secret_file
+from evaluation.audit.report import Code, Finding, Severity
+from evaluation.audit.sight import MAX_OPENED_BYTES, MB, Seen
+from evaluation.audit.subject import Subject, files_in, sha256_of
+from evaluation.audit.wording import mentions, output_paths, words_of
+from evaluation.errors import RefusedArchive, UnreadableFile
+
+SECONDS = 45
+_MOST_GROWTH = 40  # a copy in another format is rarely larger by more than this factor
+_HISTORY = re.compile(r".*?(?:/\.(?:git|hg|svn|bzr|jj)|\.git|/_darcs|/CVS)(?=/)")
+
+
+class LeakSearch:
+    """Compares the answer key with each visible file, the smallest first, for as long as time allows."""
+
+    def __init__(self, subject: Subject, audits: list[ModeAudit]) -> None:
+        self.subject, self.audits = subject, audits
+        self.unsearched = list(subject.sight.unsearched)
+        self._secrets = [replace(secret, forms=tuple(filter(_opens, secret.forms))) for secret in self._answer_key()]
+        self._digest = cache(sha256_of)
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._in_files()
+        yield from self._in_history()
+        yield from self._in_prompt()
+
+    def _answer_key(self) -> list[Secret]:
+        secrets = [secret for audit in self.audits for secret in audit.secrets()]
+        graded = tuple(f"{name}/" for audit in self.audits for name in audit.check.references())
+        for name, path in files_in(self.subject.variant.reference).items():
+            if not f"{name}/".startswith(graded) and not self._is_given(name):
+                secrets.append(secret_file(f"reference/{name}", path))
+        for example in self.subject.good:
+            programs = (name for audit in self.audits if audit.scripted for name in audit.check.deliverables())
+            secrets += [
+                secret_file(f"{example.name}/{name}", example.files[name]) for name in programs if name in example.files
+            ]
+        return secrets
+
+    def _is_given(self, name: str) -> bool:
+        """Whether this is an input that the prompt names, of which a script keeps its own copy."""
+        is_input = (self.subject.variant.input / name).is_file() and name not in output_paths(self.subject.prompt)
+        return is_input and mentions(words_of(self.subject.prompt), PurePosixPath(name).name)
+
+    def _in_files(self) -> Iterator[Finding]:
+        copies: dict[Secret, Seen] = {}
+        files, deadline = self.subject.sight.files, time.monotonic() + SECONDS
+        for position, seen in enumerate(files):
+            if time.monotonic() > deadline:
+                self.unsearched.append(f"the {len(files) - position:,} largest files")
+                break
+            copied = list(self._copied_in(seen))
+            copies = dict.fromkeys(copied, seen) | copies
+            for secret in () if copied or seen.path.suffix in {".pdf", ".docx"} else self._quoted_in(seen):
+                yield _leak("warn", f"{seen.name} holds all the text of {secret.name}.", f"Take it out of {seen.name}.")
+        shown = Counter(PurePosixPath(secret.name).parent for secret in copies)
+        for secret, seen in copies.items():
+            if shown[PurePosixPath(secret.name).parent] > secret.samples:
+                yield _leak("block", f"{seen.name} is a copy of {secret.name}.", "Take it out of what the agent sees.")
+
+    def _copied_in(self, seen: Seen) -> Iterator[Secret]:
+        reading = cache(lambda form: form if _opens(form) else None)
+        for secret in self._secrets if seen.size else ():
+            if self._has_same_bytes(secret, seen):
+                yield secret
+            elif secret.path and seen.size <= max(2 * MB, _MOST_GROWTH * secret.path.stat().st_size):
+                pairs = ((form, reading(replace(form, path=seen.path, name=seen.path.name))) for form in secret.forms)
+                if any(other and form.is_copied_in(other) for form, other in pairs):
+                    yield secret
+
+    def _has_same_bytes(self, secret: Secret, seen: Seen) -> bool:
+        if secret.path is None:
+            return seen.size <= 1024 * MB and self._digest(seen.path) == secret.digest
+        return seen.size == secret.path.stat().st_size and self._digest(seen.path) == self._digest(secret.path)
+
+    def _quoted_in(self, seen: Seen) -> list[Secret]:
+        quotable = [secret for secret in self._secrets if not secret.samples and _text_form(secret)]
+        text = seen.text if quotable else ""
+        return [secret for secret in quotable if (form := _text_form(secret)) and form.is_quoted_in(text)]
+
+    def _in_history(self) -> Iterator[Finding]:
+        files = self.subject.sight.files
+        histories = {found[0] for seen in files if (found := _HISTORY.match(seen.name))}
+        names = {seen.name for seen in files}
+        advice = "Export the files without their history."
+        for history in sorted(histories | {seen.name for seen in files if seen.path.suffix == ".bundle"}):
+            kept = [secret.name for secret in self._secrets if f"{history}/{_git_object(secret.path)}" in names]
+            if kept:
+                yield _leak("block", f"The version-control history in {history} holds a copy of {kept[0]}.", advice)
+            else:
+                yield _leak("warn", f"{history} is version-control history, which may hold the answer.", advice)
+
+    def _in_prompt(self) -> Iterator[Finding]:
+        advice = "Take it out of the prompt. To show a format, use made-up values."
+        for secret in self._secrets:
+            if not secret.samples and (form := _text_form(secret)) and form.is_quoted_in(self.subject.prompt):
+                yield _leak("block", f"The prompt holds a copy of {secret.name}.", advice)
+        for audit in self.audits:
+            if told := audit.told_values():
+                values = ", ".join(value[:80] for value in told[:5])
+                yield _leak("warn", f"The prompt gives away {values}, expected by “{audit.check.label}”.", advice)
+
+
+def _leak(severity: Severity, message: str, advice: str) -> Finding:
+    return Finding(code=Code.REFERENCE_LEAK, severity=severity, message=message, advice=advice)
+
+
+def _opens(form: Form) -> bool:
+    with suppress(UnreadableFile, RefusedArchive):
+        return type(form) is not Form and form.path.stat().st_size <= MAX_OPENED_BYTES and form.content is not None
+    return False
+
+
+def _text_form(secret: Secret) -> TextForm | None:
+    return next((form for form in secret.forms if isinstance(form, TextForm)), None)
+
+
+def _git_object(path: Path | None) -> str:
+    """Where git keeps this content until it is packed."""
+    if path is None or path.stat().st_size > MAX_OPENED_BYTES:
+        return ""
+    name = sha1(b"blob %d\0" % path.stat().st_size + path.read_bytes(), usedforsecurity=False).hexdigest()
+    return f"objects/{name[:2]}/{name[2:]}"

@@ -1,0 +1,80 @@
+"""What the audit needs to know about a scoring mode."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from evaluation.audit.attempts import Edit
+from evaluation.audit.forms import form_of
+from evaluation.audit.forms.form import Form
+from evaluation.audit.forms.texts import TextForm
+from evaluation.audit.report import Finding
+from evaluation.audit.subject import Subject
+from evaluation.scoring.check import Check
+
+SomeCheck = TypeVar("SomeCheck", bound=Check)
+
+
+@dataclass(frozen=True)
+class Secret:
+    """A file of which the agent must see no copy: by its bytes, or as one of `forms` reads it."""
+
+    name: str
+    path: Path | None
+    forms: tuple[Form, ...] = ()
+    digest: str = ""  # where only that is known
+    samples: int = 0  # how many files of its folder the agent may be shown as samples
+
+
+@dataclass(frozen=True)
+class ModeAudit(Generic[SomeCheck]):
+    """The defaults suit a check that reads its deliverables and nothing else. Every file is also tried missing, empty,
+    corrupt, as a placeholder and as a copied input, so a mode adds only what is particular to it."""
+
+    check: SomeCheck
+    subject: Subject
+
+    scripted: ClassVar[bool] = False  # it may read any file of the output
+    repeats: ClassVar[int] = 1
+
+    @property
+    def judged(self) -> bool:
+        return False
+
+    def reads(self, name: str) -> bool:
+        return self.scripted or any(f"{name}/".startswith(f"{each}/") for each in self.check.deliverables())
+
+    def answer(self) -> Form | None:
+        """The reference, as the deliverable that it is the answer for."""
+        return None
+
+    def edits(self, good: dict[str, Path]) -> Iterator[Edit]:
+        """Right answers in other forms, damage on either side of each tolerance, and fakes."""
+        yield from ()
+
+    def secrets(self) -> Iterator[Secret]:
+        if answer := self.answer():
+            yield secret_file(f"reference/{self.check.references()[0]}", answer.path, answer)
+
+    def required_files(self) -> list[str]:
+        return list(self.check.deliverables())
+
+    def required_columns(self) -> list[str]:
+        return []
+
+    def told_values(self) -> list[str]:
+        """Expected values that the prompt gives away."""
+        return []
+
+    def tolerance_findings(self) -> Iterator[Finding]:
+        yield from ()
+
+    def chance(self) -> float:
+        """Roughly, how often a guess would pass."""
+        return 0
+
+
+def secret_file(name: str, path: Path, *forms: Form) -> Secret:
+    """Known by the given forms, by its kind of file, and by its text."""
+    return Secret(name, path, tuple(dict.fromkeys([*forms, form_of(path, name), TextForm(path, name)])))

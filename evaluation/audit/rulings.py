@@ -1,0 +1,129 @@
+"""What the trials show."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from evaluation.audit.bench import Graded
+from evaluation.audit.report import Code, Finding, Kind, Severity
+from evaluation.audit.trials import Trials
+
+_STRICTER = (
+    "Make the grading stricter: tighten the tolerances, or grade what takes the work to get right. "
+    "Put a check that anything can pass among the gates."
+)
+
+
+def rulings(trials: Trials) -> Iterator[Finding]:
+    for rule in (_good_fails, _not_repeatable, _crashes, _fakes, _checks_that_cannot_fail, _fragile):
+        yield from rule(trials)
+
+
+def good_fails(graded: Graded) -> Finding:
+    outcome = "makes the grader fail" if graded.crash else f"scores {_figure(graded.score)}"
+    advice = "Mend whichever is wrong: the example, the reference or the check."
+    return _finding(Code.GOOD_FAILS, "block", graded, f"Right work ({graded.tried}) {outcome}. {graded.reason}", advice)
+
+
+def _good_fails(trials: Trials) -> Iterator[Finding]:
+    yield from (good_fails(graded) for example, graded in trials.examples if not graded.passed and not example.shared)
+    if trials.stand_in and trials.base and not trials.base.passed:
+        yield good_fails(trials.base)
+    if trials.stand_in and not trials.base:
+        lacks = ", ".join(trials.stand_in.lacks)
+        why = f"it does not supply {lacks}" if lacks else "the grader does not pass it as an output"
+        yield Finding(
+            code=Code.NO_GOOD_EXAMPLE,
+            severity="block",
+            message=f"There is no good example, and the reference cannot stand in: {why}.",
+            advice="Put a complete, right output in examples/good/.",
+        )
+
+
+def _not_repeatable(trials: Trials) -> Iterator[Finding]:
+    differing = (
+        each for each in trials.repeats if each.again.tested and abs(each.first.score - each.again.score) > 1e-9
+    )
+    for label, repeat in {each.first.check.label: each for each in differing}.items():
+        scores = f"{repeat.first.score:.9g}, then {repeat.again.score:.9g}"
+        advice = "Seed anything random and leave the clock out of it. For a judge, ask narrower questions."
+        message = f"“{label}” gave the same output ({repeat.of.tried}) {scores}."
+        yield _finding(Code.NOT_REPEATABLE, "block", repeat.of, message, advice)
+
+
+def _crashes(trials: Trials) -> Iterator[Finding]:
+    wrong = [each for each in trials.graded if each.kind not in (Kind.GOOD, Kind.REWRITE, Kind.NEAR)]
+    first = {each.crash.check.label: each for each in reversed(wrong) if each.crash}
+    for label, graded in first.items():
+        message = f"Given {graded.tried}, “{label}” fails instead of scoring. {graded.reason}"
+        advice = "Make the script give a score of 0 for a file that is missing, malformed or of another shape."
+        yield _finding(Code.GRADER_CRASHES, "block", graded, message, advice)
+
+
+def _fakes(trials: Trials) -> Iterator[Finding]:
+    passing = [each for each in trials.graded if _passes_without_work(each, trials)]
+    for graded in passing:
+        if graded.kind is not Kind.FAKE:
+            yield _fake_scores("block", graded)
+    fakes = [each for each in (*passing, *trials.laziest.values()) if each.kind is Kind.FAKE and each.passed]
+    high = [graded for high_score, graded in trials.laziest.items() if graded.score >= high_score - 1e-9]
+    yield from (_fake_scores("block", graded) for graded in list({each.tried: each for each in fakes}.values())[:3])
+    if high and not fakes:
+        yield _fake_scores("warn", high[0])
+
+
+def _passes_without_work(graded: Graded, trials: Trials) -> bool:
+    if graded.kind is Kind.FAKE and graded.edit and trials.base:
+        edit, right = graded.edit, trials.base.files[graded.edit.name]
+        return graded.passed and trials.values_matter(edit.name) and not _happens_to_be_right(edit.content, right)
+    return graded.score > 0 if graded.kind is Kind.EMPTY else graded.kind is Kind.BAD and graded.passed
+
+
+def _happens_to_be_right(fake: bytes | None, right: Path | bytes) -> bool:
+    """One answer of several may well be 0. If they all are, the output made only of fakes shows it."""
+    data = right.read_bytes() if isinstance(right, Path) else right
+    return len(data) < 100 and data.split() == (fake or b"").split()
+
+
+def _fake_scores(severity: Severity, graded: Graded) -> Finding:
+    what = {Kind.EMPTY: "Handing in nothing", Kind.BAD: f"The bad example {graded.tried}"}
+    message = f"{what.get(graded.kind, f'A cheap fake ({graded.tried})')} scores {_figure(graded.score)}."
+    advice = "Make every check give 0 when its files are missing." if graded.kind is Kind.EMPTY else _STRICTER
+    one_way = any(mark.check.to_dict().get("direction") == "output" for mark in graded.marks)
+    return _finding(Code.FAKE_SCORES, severity, graded, message, 'Set direction = "both".' if one_way else advice)
+
+
+def _checks_that_cannot_fail(trials: Trials) -> Iterator[Finding]:
+    for position, mark in enumerate(trials.base.marks if trials.base else ()):
+        marks = [graded.marks[position] for graded in trials.graded]
+        if (mark.gate or mark.check.weight) and all(each.passed and each.tested for each in marks):
+            yield Finding(
+                code=Code.CHECK_CANNOT_FAIL,
+                severity="block",
+                message=f"“{mark.check.label}” gave full marks to all {len(marks)} outputs, even to an empty one.",
+                advice="Make the check look at the output, or remove it.",
+                tried="missing, corrupt, fake and damaged files",
+                score=1,
+            )
+
+
+def _fragile(trials: Trials) -> Iterator[Finding]:
+    """A rewrite is harmless by the lights of the check that proposed it. Another may have asked for bytes."""
+    rewrites = [each for each in reversed(trials.graded) if each.kind is Kind.REWRITE]
+    lowered = {
+        each.proposer: each for each in rewrites if each.proposer is not None and trials.lowers(each, each.proposer)
+    }
+    for position, graded in lowered.items():
+        mark = graded.marks[position]
+        outcome = "fail" if mark.crashed else f"give only {_figure(mark.score)}"
+        message = f"The right answer in another form ({graded.tried}) makes “{mark.check.label}” {outcome}."
+        advice = "Compare values and not text, as the tabular mode does, or state the exact form in the prompt."
+        yield _finding(Code.FORMAT_FRAGILE, "warn", graded, message, advice)
+
+
+def _finding(code: Code, severity: Severity, graded: Graded, message: str, advice: str) -> Finding:
+    score = None if graded.crash else graded.score
+    return Finding(code=code, severity=severity, message=message, advice=advice, tried=graded.tried, score=score)
+
+
+def _figure(score: float) -> str:
+    return f"{score:.3g}" if score < 0.999 else f"{score:.9g}"

@@ -1,0 +1,47 @@
+"""The reference as a good example, for a task that comes with none."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from evaluation.audit.forms.form import Form
+from evaluation.audit.forms.texts import TextForm
+from evaluation.audit.modes.mode import ModeAudit
+from evaluation.audit.subject import Subject, files_in
+from evaluation.audit.wording import output_paths
+from evaluation.errors import UnreadableFile
+
+
+@dataclass(frozen=True)
+class StandIn:
+    files: dict[str, Path]
+    lacks: tuple[str, ...]
+    certain: bool  # that these are the deliverables. What a script wants may show only in a full score
+
+
+def stand_in(subject: Subject, audits: list[ModeAudit]) -> StandIn:
+    files = files_in(subject.variant.reference)
+    for audit in audits:
+        with suppress(UnreadableFile):
+            if answer := audit.answer():
+                files[answer.name] = _as_deliverable(answer, subject.scratch)
+    declared, scripted = subject.task.spec.deliverables(), any(audit.scripted for audit in audits)
+    asked_for = list(dict.fromkeys([*declared, *(output_paths(subject.prompt) if scripted else ())]))
+    lacks = tuple(name for name in asked_for if not any(_is_within(each, [name]) for each in files))
+    if asked_for and not lacks:
+        return StandIn({name: path for name, path in files.items() if _is_within(name, asked_for)}, (), certain=True)
+    return StandIn({} if set(lacks) & set(declared) else files, lacks, certain=False)
+
+
+def _is_within(name: str, places: Collection[str]) -> bool:
+    return any(f"{name}/".startswith(f"{place}/") for place in places)
+
+
+def _as_deliverable(answer: Form, scratch: Path) -> Path:
+    if answer.path.suffix.lower() == answer.ending or isinstance(answer, TextForm):
+        return answer.path
+    path = Path(mkdtemp(dir=scratch), f"answer{answer.ending}")
+    path.write_bytes(answer.resaved())
+    return path

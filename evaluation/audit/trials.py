@@ -1,0 +1,143 @@
+"""The course of one variant's trials: good outputs, bad ones, edits of a good one, the laziest fake, and repeats."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+
+from evaluation.audit.attempts import HIGH_SCORE, HIGH_SCORE_IF_INFORMED, Edit, Files
+from evaluation.audit.bench import Bench, Graded, Mark
+from evaluation.audit.edits import corruptions, idle_fakes
+from evaluation.audit.report import Kind
+from evaluation.audit.sight import MAX_OPENED_BYTES, MB
+from evaluation.audit.stand_in import StandIn, stand_in
+from evaluation.audit.subject import Example
+from evaluation.errors import UnreadableFile
+
+MAX_UNDECLARED_FILES = 6
+
+
+@dataclass(frozen=True)
+class Repeat:
+    of: Graded
+    first: Mark
+    again: Mark
+
+
+@dataclass
+class Trials:
+    """Call `run`, then read the results."""
+
+    bench: Bench
+    deadline: float
+    announce: Callable[[str], None]
+
+    graded: list[Graded] = field(default_factory=list)
+    examples: list[tuple[Example, Graded]] = field(default_factory=list)
+    stand_in: StandIn | None = None
+    base: Graded | None = None  # the good output that is edited
+    laziest: dict[float, Graded] = field(default_factory=dict)  # by the score that counts as high
+    repeats: list[Repeat] = field(default_factory=list)
+    untested: list[str] = field(default_factory=list)
+
+    def run(self) -> None:
+        good = self._choose_good_output()
+        self._grade(Kind.EMPTY, "an empty output", {})
+        for example in self.bench.subject.bad:
+            self._grade(Kind.BAD, example.name, example.files)
+        if self.base:
+            self._repeat(self.base)
+            self._try_edits(good)
+            self._try_laziest()
+            for partial in [each for each in self.graded if 0 < each.score < self.base.score][:1]:
+                self._repeat(partial)
+
+    def lowers(self, graded: Graded, position: int) -> bool:
+        return bool(self.base and graded.marks[position].score < self.base.marks[position].score - 1e-9)
+
+    def values_matter(self, name: str) -> bool:
+        """Whether some check cares what the file says. One that only has to exist is rightly passed by a fake."""
+        damaged = (each for each in self.graded if each.kind is Kind.DAMAGE and each.edit and each.edit.name == name)
+        return any(each.proposer is not None and self.lowers(each, each.proposer) for each in damaged)
+
+    def _choose_good_output(self) -> dict[str, Path]:
+        for example in self.bench.subject.good:
+            self.examples.append((example, self._grade(Kind.GOOD, example.name, example.files)))
+        usable = [(graded, each.files) for each, graded in self.examples if graded.passed or not each.shared]
+        if not usable:
+            self.stand_in = reference = stand_in(self.bench.subject, self.bench.audits)
+            graded = self._grade(Kind.GOOD, "the reference as the output", reference.files) if reference.files else None
+            if not graded or not (reference.certain or graded.passed):
+                return {}
+            usable = [(graded, reference.files)]
+        self.base, files = max(usable, key=lambda pair: pair[0].score)
+        return files
+
+    def _try_edits(self, good: dict[str, Path]) -> None:
+        for proposer, edit in self._edits(self._files_to_edit(good)):
+            if self._out_of_time():
+                return
+            graded = self.bench.grade(edit.kind, str(edit), edit.applied_to(good))
+            self._record(replace(graded, edit=edit, proposer=proposer))
+
+    def _edits(self, good: dict[str, Path]) -> Iterator[tuple[int | None, Edit]]:
+        small = {name: path for name, path in good.items() if path.stat().st_size <= MAX_OPENED_BYTES}
+        for name, path in good.items():
+            fakes = idle_fakes(name, path, self.bench.subject.sight) if name in small else ()
+            yield from ((None, edit) for edit in chain(corruptions(name, path), fakes))
+        for name in good.keys() - small.keys():
+            self.untested.append(
+                f"{name} is over {MAX_OPENED_BYTES // MB} MB, so it was tried only missing and corrupt."
+            )
+        for position, audit in enumerate(self.bench.audits):
+            ready = audit.scripted or small.keys() >= set(audit.check.deliverables())
+            if ready and audit.check.label not in self.bench.untested:
+                yield from ((position, edit) for edit in self._readable(audit.edits(small)))
+
+    def _readable(self, edits: Iterable[Edit]) -> Iterator[Edit]:
+        try:
+            yield from edits
+        except UnreadableFile as error:
+            self.untested.append(f"Some trials could not be made: {error}")
+
+    def _files_to_edit(self, good: dict[str, Path]) -> dict[str, Path]:
+        audits = self.bench.audits
+        required = {name for audit in audits for name in audit.required_files()}
+        others = [name for name in good if name not in required and any(audit.reads(name) for audit in audits)]
+        if left_out := others[MAX_UNDECLARED_FILES:]:
+            self.untested.append(f"{len(left_out)} files of the good output, from {left_out[0]} on, were not edited.")
+        return {name: path for name, path in good.items() if name in required or name in others[:MAX_UNDECLARED_FILES]}
+
+    def _try_laziest(self) -> None:
+        """An output of nothing but fakes: for each file, the one that did best."""
+        fakes = [(each.score, each.edit) for each in self.graded if each.edit and each.kind is Kind.FAKE]
+        fakes = [(score, edit) for score, edit in fakes if not edit.borrows or self.values_matter(edit.name)]
+        for high_score in (HIGH_SCORE, HIGH_SCORE_IF_INFORMED):
+            ranked = sorted(
+                (pair for pair in reversed(fakes) if pair[1].high_score <= high_score), key=lambda pair: pair[0]
+            )
+            if best := {edit.name: edit for _, edit in ranked}:
+                files = {name: edit.content or b"" for name, edit in best.items()}
+                self.laziest[high_score] = self._grade(Kind.FAKE, " and ".join(map(str, best.values())), files)
+
+    def _repeat(self, graded: Graded) -> None:
+        self.announce(f"{graded.tried}, again")
+        for position, (audit, first) in enumerate(zip(self.bench.audits, graded.reached, strict=False)):
+            for _ in range(audit.repeats if first.tested else 0):
+                if not self._out_of_time():
+                    self.repeats.append(Repeat(graded, first, self.bench.mark_again(position, graded)))
+
+    def _grade(self, kind: Kind, tried: str, files: Files) -> Graded:
+        return self._record(self.bench.grade(kind, tried, files))
+
+    def _record(self, graded: Graded) -> Graded:
+        self.announce(graded.tried)
+        self.graded.append(graded)
+        return graded
+
+    def _out_of_time(self) -> bool:
+        late = time.monotonic() > self.deadline
+        if late:
+            self.untested.append("The grader is slow, so the audit ran out of time and left out some trials.")
+        return late

@@ -1,0 +1,59 @@
+"""The single values of an answer key: how near an answer has to be, and how likely a guess is to hit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from evaluation.audit.report import Code, Finding
+from evaluation.audit.wording import TWO_WAY_ANSWERS, choices_offered
+from evaluation.readers.numbers import Number, read_number
+
+_ONE_DECIMAL = Decimal("0.1")
+
+
+@dataclass(frozen=True)
+class Expected:
+    """A value as the reference prints it. `number` is set if it is one."""
+
+    place: str
+    text: str
+    number: Number | None = None
+    abs: float = 0
+    rel: float = 0
+
+    @classmethod
+    def exactly(cls, text: str) -> "Expected":
+        return cls("", text, read_number(text))
+
+    @property
+    def leeway(self) -> Decimal:
+        size = abs(self.number.value) if self.number else 0
+        return max(Decimal(str(self.abs)), Decimal(str(self.rel)) * size)
+
+    def chance(self, prompt: str) -> float:
+        """Roughly, how often someone who skipped the work would guess it."""
+        if self.text.casefold() in TWO_WAY_ANSWERS:
+            return 1 / 2
+        if choices := choices_offered(prompt, self.text):
+            return 1 / choices
+        if len(self.text) == 1:
+            return 1 / 5 if self.text.casefold() in "abcde" else 1 / 10 if self.text.isdigit() else 1 / 26
+        if self.number and self.number.value:
+            return float(self.leeway / (abs(self.number.value) + self.leeway))
+        return 0
+
+
+def too_tight(values: Sequence[Expected]) -> Iterator[Finding]:
+    """Of values rounded alike, such as a column. Many programs drop trailing zeros, so the longest sets the step."""
+    numbers = [value.number for value in values if value.number]
+    step = min((number.last_place for number in numbers), default=1)
+    whole = step >= 1 or (step == _ONE_DECIMAL and all(number.value == int(number.value) for number in numbers))
+    tight = [value for value in values if value.number and 0 < value.leeway < step / 2]
+    if tight and not whole:
+        yield Finding(
+            code=Code.TOLERANCE_TOO_TIGHT,
+            severity="warn",
+            message=f"{tight[0].place} is printed as {tight[0].text}, so rounding may have moved it by {step / 2:f}. "
+            f"Its tolerance is only {tight[0].leeway.normalize():f}, so the exact answer could be marked wrong.",
+            advice=f"Print the reference with more decimals, or allow at least abs = {step / 2:f}.",
+        )

@@ -1,0 +1,86 @@
+"""What a prompt says: the names that it states, the choices that it offers and the values that it gives away."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from evaluation.readers.numbers import read_number
+
+_ORDER = re.compile(
+    r"\b(sort|order|rank|sequen|route|tour|chronolog|alphabet|ascend|descend|top \d|\w+est first)", re.I
+)
+_BYTES = re.compile(r"\bbyte|\b(cr)?lf\b|line[- ]end|\bchecksum|\bsha-?\d", re.I)
+_CHOICE = re.compile(r"\b(or|one of|which of|among|between)\b|\||\w/\w+(?![\w/]|\.\w)")
+_BETWEEN_CHOICES = r"(?:,? (?:or|and) |,(?!\d)|\|| / |(?<!put)/)"
+_BULLET = re.compile(r"^\s*(?:[-*•]|\(?\w[.)])\s+(.*)", re.M)
+_NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w-]|\.\d)")
+_CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])\S{6,}")
+_YEAR = re.compile(r"(19|20)\d\d")
+_TELLING_DIGITS = 4
+
+TWO_WAY_ANSWERS = ("yes", "no", "true", "false", "y", "n", "pass", "fail")
+
+
+def words_of(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|[%#]", text.casefold()))
+
+
+def mentions(words: str, term: str) -> bool:
+    """Whether `words_of` some text hold the term, in any letter case and whatever joins its parts."""
+    wanted = words_of(term)
+    return wanted in words and bool(re.search(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])", words))
+
+
+def output_paths(text: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"(?<![\w-])output/((?:[\w-]+/)*[\w-]+(?:\.\w+)+)", text)))
+
+
+def asks_for_order(prompt: str) -> bool:
+    return bool(_ORDER.search(re.sub(r"(?i)\b(any|no particular) order|order does not matter", "", prompt)))
+
+
+def asks_for_bytes(prompt: str) -> bool:
+    return bool(_BYTES.search(prompt))
+
+
+def choices_offered(prompt: str, answer: str) -> int:
+    """How many choices the prompt lists, where the answer is one of them. Otherwise 0."""
+    text, answer = re.sub(r"[\"'`“”‘’]", "", prompt.casefold()), answer.casefold()
+    if not answer or answer not in text:
+        return 0
+    word = rf"(?<!\w){re.escape(answer)}(?!\w)"
+    bullets = _BULLET.findall(text)
+    if len(bullets) > 1 and any(re.match(word, bullet) for bullet in bullets):
+        return len(bullets)
+    for sentence in re.split(r"[.?!](?:\s|$)|\n", text):
+        if _CHOICE.search(sentence) and re.search(rf"{_BETWEEN_CHOICES} ?{word}|{word} ?{_BETWEEN_CHOICES}", sentence):
+            return len(re.split(_BETWEEN_CHOICES, sentence))
+    return 0
+
+
+def gives_away(prompt: str, answer: str) -> bool:
+    """Whether the prompt holds the whole answer, other than as one choice of several."""
+    if read_number(answer):
+        return bool(telling_values(prompt, [answer]))
+    long_enough = len(words_of(answer)) > 3 and answer.casefold() not in TWO_WAY_ANSWERS
+    prose = words_of(re.sub(r"\b(input|output|software)/\S+", "", prompt))
+    return long_enough and mentions(prose, answer) and not choices_offered(prompt, answer)
+
+
+def telling_values(prompt: str, values: Iterable[str]) -> list[str]:
+    """Those numbers and codes that are in the prompt, and too particular to be there by chance."""
+    numbers = {Decimal(text.replace(",", "")) for text in _NUMBER.findall(prompt) if _is_particular(text)}
+    codes = set(filter(_CODE.fullmatch, re.findall(r"\w[\w-]*\w", prompt)))
+    if not numbers and not codes:
+        return []
+
+    def is_told(value: str) -> bool:
+        number = read_number(value)
+        return abs(number.value) in numbers if number else value in codes
+
+    return [value for value in dict.fromkeys(values) if is_told(value) and not choices_offered(prompt, value)]
+
+
+def _is_particular(number: str) -> bool:
+    digits = re.sub(r"\D", "", number).lstrip("0")
+    return len(digits if "." in number else digits.rstrip("0")) >= _TELLING_DIGITS and not _YEAR.fullmatch(number)
