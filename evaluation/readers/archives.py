@@ -1,5 +1,6 @@
 """Unpacks a zip within limits, and never outside its target folder."""
 
+import re
 import shutil
 import stat
 import struct
@@ -25,6 +26,7 @@ OUTPUT_LIMITS = ArchiveLimits()
 
 # A small file of blanks or zeros packs tightly and harms nobody.
 _RATIO_APPLIES_FROM = 100 * 2**20
+_LONGEST_PATH, _LONGEST_NAME = 800, 255  # bytes; what Linux and macOS can store below the target folder
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, LZMAError, EOFError, UnicodeDecodeError, struct.error)
 
@@ -67,6 +69,8 @@ def _files(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         name = _name(entry)
         if stat.S_ISLNK(entry.external_attr >> 16) or any(map(is_clutter, name.split("/"))):
             continue
+        if entry.header_offset < 0:
+            raise zipfile.BadZipFile("its start is missing")
         if entry.flag_bits & _ENCRYPTED:
             raise RefusedArchive(f"{name} in the zip is encrypted. Make the zip again without a password.")
         if name in files:
@@ -84,6 +88,10 @@ def _name(entry: zipfile.ZipInfo) -> str:
         # macOS writes UTF-8 names without saying so, and zipfile then reads them as code page 437.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
+    if len(name.encode()) > _LONGEST_PATH or any(
+        len(part.encode()) > _LONGEST_NAME for part in re.split(r"[/\\]", name)
+    ):
+        raise RefusedArchive(f"The zip holds a path that is too long: {name[:80]}…")
     try:
         return relative_path(name)
     except ValueError as error:

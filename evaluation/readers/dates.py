@@ -72,6 +72,8 @@ def read_date(text: str, order: DateOrder | None = None) -> tuple[str, ...]:
 
 def date_orders_shown(lines: str) -> set[DateOrder]:
     """The orders that some date proves, as 14/03/2026 does, among cells that each follow a line break."""
+    if not re.search(r"\n\d\d?[-/]", lines):  # one quick search rules out most columns
+        return set()
     return {order for order, proof in _ORDER_PROOFS.items() if proof.search(lines)}
 
 

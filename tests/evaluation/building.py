@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+import openpyxl
 import tomli_w
 
 from evaluation.grading import grade
@@ -43,3 +44,24 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def workbook(sheets):
+    """An xlsx file's bytes, from {sheet name: rows}. Text that starts with = is a formula with no stored value."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def with_part_edited(archive, part, old, new):
+    """A zip's bytes, with some bytes of one entry replaced."""
+    with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+        parts = {name: opened.read(name) for name in opened.namelist()}
+    assert old in parts[part]
+    return zipped(parts | {part: parts[part].replace(old, new)})

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from io import StringIO
+from itertools import chain
 from pathlib import Path
 
 from evaluation.readers.tables.sheet import Grid, Row
@@ -12,7 +13,7 @@ from evaluation.readers.text import MAX_TEXT_BYTES, read_text
 # Where two fit equally well the earlier wins, since commas are common inside cells.
 _SEPARATORS = "\t;,|"
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)  # Excel's way to name the separator
-_SAMPLE_LENGTH = 2**16
+_BLOCK_LENGTH = 2**16
 
 csv.field_size_limit(MAX_TEXT_BYTES)
 
@@ -21,9 +22,18 @@ def read_delimited(path: Path) -> list[Grid]:
     text = read_text(path).removesuffix("\x1a")  # old Windows programs end a file with Ctrl-Z
     if (declared := _DECLARATION.match(text)) and declared[1] not in '"\r ':
         return [Grid(_rows(text[declared.end() :], declared[1]), separator=declared[1])]
-    present = [mark for mark in _SEPARATORS if mark in text[:_SAMPLE_LENGTH]]
+    present = [mark for mark in _SEPARATORS if mark in text[:_BLOCK_LENGTH]]
     return [Grid(_rows(text, mark), separator=mark) for mark in present or [","]]
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    return csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    return csv.reader(chain.from_iterable(_blocks(text)), delimiter=separator, skipinitialspace=True)
+
+
+def _blocks(text: str) -> Iterator[StringIO]:
+    """Whole lines, a block at a time, since a StringIO takes four bytes for each character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_LENGTH) + 1 or len(text)
+        yield StringIO(text[start:end], newline="")
+        start = end

@@ -46,10 +46,10 @@ def _are_records(value: Any) -> bool:
 def _grid(records: list[dict[str, Any]], title: str) -> Grid:
     names = list(dict.fromkeys(chain.from_iterable(records)))
     rows = ([_cell(record.get(name)) for name in names] for record in records)
-    return Grid(chain([names], rows), title)
+    return Grid(chain([list(map(_cell, names))], rows), _cell(title))
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
+        return value if value.isascii() else value.encode(errors="replace").decode()  # JSON can spell half a character
+    return "" if value is None else _cell(json.dumps(value, ensure_ascii=False, sort_keys=True))

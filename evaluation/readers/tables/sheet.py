@@ -13,7 +13,8 @@ MAX_CELLS = 50_000_000
 Row = Sequence[str]
 
 _TOP_ROWS = 100  # how far down the header may be
-_BATCH = 256  # so few rows are freed before the garbage collector looks at them, which halves the time
+_BATCH = 256  # so few rows are freed again before the garbage collector looks at them
+_MAX_SHARED = 2**14  # a column with more distinct cells repeats too few of them to be worth sharing
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "\ufeff\u200b\u200e\u200f\u00ad")
 
 
@@ -75,14 +76,14 @@ class Grid:
     def read(self, wanted: frozenset[str], file_name: str) -> Sheet:
         position = self._header_position(wanted)
         header = self.top[position]
-        columns: list[list[str]] = [[] for _ in header]
+        columns = [_GrowingColumn() for _ in header]
         rows = chain(self.top[position + 1 :], self._rest)
         overlong = 0
         while batch := list(islice(rows, _BATCH)):
-            overlong += _append(columns, batch)
-            if len(columns) * len(columns[0]) > MAX_CELLS:
+            if len(columns) * (len(columns[0].cells) + len(batch)) > MAX_CELLS:
                 raise UnreadableFile(f"{file_name} has more than {MAX_CELLS:,} cells, the limit for a table.")
-        named = _without_empty_rows(list(compress(columns, header)))
+            overlong += _append(columns, batch)
+        named = _without_empty_rows([column.cells for column in compress(columns, header)])
         return Sheet(tuple(filter(None, header)), named, self.title, self.separator, overlong)
 
     def _header_position(self, wanted: frozenset[str]) -> int:
@@ -100,16 +101,28 @@ class Grid:
         return max(range(len(self.top)), key=fitness)
 
 
+class _GrowingColumn:
+    """Keeps one copy of a cell that repeats, as dates and categories do. That about halves a large table's memory."""
+
+    def __init__(self) -> None:
+        self.cells: list[str] = []
+        self._shared: dict[str, str] = {}
+
+    def extend(self, more: Iterable[str]) -> None:
+        cells = list(map(str.strip, more))
+        self.cells += map(self._shared.setdefault, cells, cells) if len(self._shared) < _MAX_SHARED else cells
+
+
 def _found(row: Row, wanted: frozenset[str]) -> int:
     return len(wanted.intersection(map(fold, row))) if wanted else 0
 
 
-def _append(columns: list[list[str]], rows: list[Row]) -> int:
+def _append(columns: list[_GrowingColumn], rows: list[Row]) -> int:
     """Add rows, padded or cut to the columns' width, and return how many lost something by the cut."""
     width = len(columns)
     cells = chain(zip_longest(*rows, fillvalue=""), [[""] * len(rows)] * width)
     for column, more in zip(columns, cells, strict=False):
-        column.extend(map(str.strip, more))
+        column.extend(more)
     return sum(bool("".join(row[width:]).strip()) for row in rows) if max(map(len, rows)) > width else 0
 
 

@@ -18,7 +18,8 @@ UNCALCULATED = "(formula with no stored value)"
 
 _LIMITS = ArchiveLimits(max_bytes=2 * 2**30, max_entries=10_000)
 _FORMULA = re.compile(
-    rb"<(?:\w+:)?c (?P<attributes>[^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^<]*</(?:\w+:)?f>)\s*(?:<(?:\w+:)?v>(?P<value>[^<]*))?"
+    rb"<(?:\w+:)?c (?P<attributes>[^>]*)>\s*"
+    rb"<(?:\w+:)?f\b(?:[^>]*/>|[^<]*</(?:\w+:)?f>)\s*(?:<(?:\w+:)?v>(?P<value>[^<]*))?"
 )
 _PLACE = re.compile(rb'\br="([A-Z]+)(\d+)"')
 _FAR_CELL = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')  # a filled cell beyond column Z

@@ -9,8 +9,7 @@ import numpy as np
 from evaluation.errors import InvalidTask
 from evaluation.readers.tables import Sheet, fold, read_table
 from evaluation.readers.tables.workbooks import UNCALCULATED
-from evaluation.scoring.tabular.cells import Floats
-from evaluation.scoring.tabular.columns import Column, read_columns
+from evaluation.scoring.tabular.columns import Column, Floats, read_columns
 from evaluation.scoring.tabular.rows import KeyIndex
 
 

@@ -13,8 +13,8 @@ from evaluation.readers.tables import Sheet, fold, read_table
 from evaluation.results import Outcome
 from evaluation.scoring.check import Check, Grading, RelativePath
 from evaluation.scoring.tabular.answer_key import AnswerKey, read_answer_key
-from evaluation.scoring.tabular.cells import ColumnComparison, Floats
-from evaluation.scoring.tabular.columns import read_columns
+from evaluation.scoring.tabular.cells import ColumnComparison
+from evaluation.scoring.tabular.columns import Floats, read_columns
 from evaluation.scoring.tabular.report import TableReport
 from evaluation.scoring.tabular.tolerance import Tolerance
 

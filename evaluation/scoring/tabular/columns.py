@@ -1,5 +1,6 @@
 """A column's cells, with the conventions that they show: the decimal mark, and whether day or month comes first."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,13 @@ from evaluation.readers.numbers import DecimalMark, Number, decimal_marks_shown,
 from evaluation.readers.tables import Sheet
 
 Cells = NDArray[np.object_]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Convention = TypeVar("Convention", DecimalMark, DateOrder)
+
+_BARE_NUMBER = re.compile(r"-?\d+(?:\.\d*)?")
+_FLOAT_DIGITS = 15  # a float tells apart any two decimals of so many digits
+_SAMPLE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,28 @@ class Column:
     def lines(self) -> str:
         """All the cells as one text, which is far quicker to search than each cell in turn."""
         return "\n" + "\n".join(self.sheet[self.name])
+
+    @property
+    def sample(self) -> list[str]:
+        cells = self.sheet[self.name]
+        return cells[:: len(cells) // _SAMPLE + 1]
+
+    @cached_property
+    def floats(self) -> Floats:
+        """The value of each cell that is a bare number. NaN leaves a cell to be read with more care."""
+        cells = self.sheet[self.name]
+        if "_" in self.lines or not any(map(read_number, self.sample)):  # float() alone reads 1_2 as a number
+            return np.full(len(cells), np.nan)
+        if self.decimal_mark == ",":
+            cells = [cell.replace(".", " ").replace(",", ".") for cell in cells]
+        try:
+            return np.fromiter(map(float, cells), float, len(cells))
+        except ValueError:
+            return np.array([float(cell) if _BARE_NUMBER.fullmatch(cell) else np.nan for cell in cells])
+
+    @cached_property
+    def fits_a_float(self) -> Flags:
+        return np.fromiter(map(len, self.sheet[self.name]), int) <= _FLOAT_DIGITS
 
     @cached_property
     def marks_shown(self) -> set[DecimalMark]:

@@ -9,8 +9,8 @@ import numpy as np
 from evaluation.results import Outcome, Table
 from evaluation.scoring.tabular.answer_key import AnswerKey
 from evaluation.scoring.tabular.causes import Cause, assumptions, causes_in_output, causes_in_pair, causes_in_reference
-from evaluation.scoring.tabular.cells import ColumnComparison, Flags
-from evaluation.scoring.tabular.columns import Column
+from evaluation.scoring.tabular.cells import ColumnComparison
+from evaluation.scoring.tabular.columns import Column, Flags
 from evaluation.scoring.tabular.rows import Matching, Positions
 
 _SHOWN = 20  # rows in a table of evidence

@@ -1,10 +1,9 @@
 """Which row of the output answers which row of the reference."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +12,9 @@ from evaluation.readers.tables import fold
 from evaluation.scoring.tabular.columns import Column
 
 Positions = NDArray[np.intp]
+Hashes = NDArray[np.int64]
 
 _FRACTION = re.compile(r"-?(?:0|[1-9]\d*)[.,]\d+")
-_SAMPLE = 20
 
 
 @dataclass(frozen=True)
@@ -38,33 +37,40 @@ class KeyIndex:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self.columns = columns
-        self.keys = _joined([_folded(column) for column in columns])
-        self._positions = _positions(self.keys)
+        self._hashes = _hashes([_folded(column) for column in columns])
 
     def first_repeat(self) -> int | None:
-        if len(self._positions) == len(self.keys):
-            return None
-        return next(row for row, key in enumerate(self.keys) if self._positions[key] != row)
+        repeats = _repeats(self._hashes)
+        return int(repeats[0]) if len(repeats) else None
 
     def match(self, given: Sequence[Column]) -> Matching:
         """Keys are text. Only where that leaves rows over are dates and fractions brought to one spelling."""
-        as_text = _match(self._positions, _joined([_folded(column) for column in given]))
-        if not len(as_text.unknown) or not any(map(_has_spellings, self.columns)):
+        as_text = _match(self._hashes, _hashes([_folded(column) for column in given]))
+        if not len(as_text.unknown) or not any(map(_has_spellings, [*self.columns, *given])):
             return as_text
-        pairs = [_respelled(expected, column) for expected, column in zip(self.columns, given, strict=True)]
-        positions = _positions(_joined([expected for expected, _ in pairs]))
-        if len(positions) < len(self.keys):
+        expected, found = map(_hashes, zip(*map(_respelled, self.columns, given), strict=True))
+        if len(_repeats(expected)):
             return as_text
-        respelled = _match(positions, _joined([column for _, column in pairs]))
-        return respelled if len(respelled.unknown) < len(as_text.unknown) else as_text
+        return min(as_text, _match(expected, found), key=lambda matching: len(matching.unknown))
 
 
-def _match(positions: dict[str, int], keys: list[str]) -> Matching:
-    answered = np.fromiter(map(positions.get, keys, repeat(-1)), np.intp, len(keys))
+def _hashes(columns: Sequence[Iterable[str]]) -> Hashes:
+    """Sorting these is several times quicker than a dict. Two of a million keys share one in 1 of 30 million tables."""
+    keys = columns[0] if len(columns) == 1 else map("\n".join, zip(*columns, strict=True))
+    return np.fromiter(map(hash, keys), np.int64)
+
+
+def _repeats(hashes: Hashes) -> Positions:
+    order = np.argsort(hashes)
+    return np.sort(order[1:][np.diff(hashes[order]) == 0])
+
+
+def _match(expected: Hashes, given: Hashes) -> Matching:
+    answered = _look_up(expected, given)
     known = np.flatnonzero(answered >= 0)
-    first = np.full(len(positions), len(keys))
+    first = np.full(len(expected), len(given))
     np.minimum.at(first, answered[known], known)
-    found = first < len(keys)
+    found = first < len(given)
     return Matching(
         reference=np.flatnonzero(found),
         output=first[found],
@@ -74,29 +80,27 @@ def _match(positions: dict[str, int], keys: list[str]) -> Matching:
     )
 
 
-def _positions(keys: list[str]) -> dict[str, int]:
-    return dict(zip(keys, range(len(keys)), strict=True))
+def _look_up(expected: Hashes, given: Hashes) -> Positions:
+    """Where each given hash is among the expected, or -1. Searching in sorted order keeps to the processor's cache."""
+    table, queries = np.argsort(expected), np.argsort(given)
+    nearest = np.empty(len(given), np.intp)
+    nearest[queries] = table[np.searchsorted(expected[table], given[queries]) % len(table)]
+    return np.where(expected[nearest] == given, nearest, -1)
 
 
-def _joined(columns: list[list[str]]) -> list[str]:
-    return columns[0] if len(columns) == 1 else list(map("\n".join, zip(*columns, strict=True)))
-
-
-def _folded(column: Column) -> list[str]:
+def _folded(column: Column) -> Iterable[str]:
     cells = column.sheet[column.name]
     text = "".join(cells)
     only_case_can_differ = text.isascii() and text.isprintable() and "  " not in text
-    return list(map(str.lower if only_case_can_differ else fold, cells))
+    return map(str.lower if only_case_can_differ else fold, cells)
 
 
 def _has_spellings(column: Column) -> bool:
-    cells = column.sheet[column.name]
-    sample = cells[:_SAMPLE] + cells[-_SAMPLE:]
-    return any(_FRACTION.fullmatch(cell) or (column.dates(cell) and not cell.isdigit()) for cell in sample)
+    return any(_FRACTION.fullmatch(cell) or (column.dates(cell) and not cell.isdigit()) for cell in column.sample)
 
 
-def _respelled(expected: Column, given: Column) -> tuple[list[str], list[str]]:
-    if not _has_spellings(expected):
+def _respelled(expected: Column, given: Column) -> tuple[Iterable[str], Iterable[str]]:
+    if not (_has_spellings(expected) or _has_spellings(given)):
         return _folded(expected), _folded(given)
     # A workbook or JSON file stores 1.50 as 1.5. In text, 1.10 and 1.1 are two sections of a document.
     zeros_are_lost = not (expected.sheet.separator and given.sheet.separator)
