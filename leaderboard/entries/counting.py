@@ -3,22 +3,23 @@
 from django.db.models import Q, QuerySet
 
 from leaderboard.models import Entry, Grade, OwedGrade, Release
+from leaderboard.models.attempts import OwedGrades
 
 
 def counted_grades(release: Release, task_set: str) -> QuerySet[Grade]:
     return Grade.objects.filter(_counts(release, task_set))
 
 
-def owed_grades(release: Release, task_set: str) -> QuerySet[OwedGrade]:
+def owed_grades(release: Release, task_set: str) -> OwedGrades:
     return OwedGrade.objects.filter(_counts(release, task_set))
 
 
 def why_unranked(entry: Entry, release: Release, task_set: str) -> str:
     """A sentence for the public, which names no task. Empty for an entry that waits for nothing."""
-    failures = set(owed_grades(release, task_set).filter(attempt__entry=entry).values_list("failed", flat=True))
-    if True in failures:
+    owed = owed_grades(release, task_set).filter(attempt__entry=entry)
+    if owed.troubled().exists():
         return "Waiting on a failure of our grader, which is not the agent's fault."
-    return "Being graded." if failures else ""
+    return "Being graded." if owed.exists() else ""
 
 
 def _counts(release: Release, task_set: str) -> Q:

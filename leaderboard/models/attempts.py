@@ -1,3 +1,5 @@
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 
@@ -46,6 +48,12 @@ class Grade(Frozen):
         return (self.score or 0) >= PASS_MARK
 
 
+class OwedGrades(models.QuerySet):
+    def troubled(self) -> Self:
+        """A worker that dies leaves its mark on the job alone."""
+        return self.filter(models.Q(failed=True) | ~models.Q(job__error=""))
+
+
 class OwedGrade(models.Model):
     """Stands in for a grade until its job gives one or an operator rules. Meanwhile the entry is unranked."""
 
@@ -53,6 +61,8 @@ class OwedGrade(models.Model):
     version = models.ForeignKey("portal.TaskVersion", models.PROTECT, related_name="owed_grades")
     job = models.ForeignKey("portal.Job", models.PROTECT, related_name="+")
     failed = models.BooleanField(default=False, help_text="Our side has broken at least once while grading it.")
+
+    objects = OwedGrades.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["attempt", "version"], name="one_grade_owed_by_a_version")]

@@ -64,7 +64,7 @@ class Submission(models.Model):
     key = models.CharField(max_length=200, help_text="A request that comes again with the same key makes nothing new.")
     file_name = models.CharField(max_length=255, blank=True)
     archive = models.ForeignKey("portal.Blob", models.PROTECT, null=True, related_name="+")
-    outputs = models.ForeignKey("portal.Folder", models.PROTECT, null=True, related_name="+")
+    digest = models.CharField(max_length=64, blank=True, help_text="Of the outputs, however they were zipped.")
     status = models.CharField(max_length=20, choices=Status, default=Status.READING)
     findings = models.JSONField(null=True, help_text="What the check found.")
     problem = models.TextField(blank=True, help_text="Why it was refused.")

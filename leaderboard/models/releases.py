@@ -45,7 +45,8 @@ class Listing(Frozen):
     version = models.ForeignKey("portal.TaskVersion", models.PROTECT, related_name="listings")
     set = models.CharField(max_length=10, choices=TaskSet)
     tiers = models.JSONField(default=list, help_text="Any number of tier slugs.")
-    salt = models.CharField(max_length=32, blank=True, help_text="Secret for as long as the task is private.")
+    work = models.CharField(max_length=64, help_text="The digest of all that the agent sees of this version.")
+    salt = models.CharField(max_length=32, blank=True, help_text="Of a private task's seal. Only auditors get it.")
 
     class Meta:
         ordering = ["id"]
