@@ -250,8 +250,14 @@ class Migration(migrations.Migration):
                 ("set", models.CharField(choices=[("public", "Public"), ("private", "Private")], max_length=10)),
                 ("tiers", models.JSONField(default=list, help_text="Any number of tier slugs.")),
                 (
+                    "work",
+                    models.CharField(help_text="The digest of all that the agent sees of this version.", max_length=64),
+                ),
+                (
                     "salt",
-                    models.CharField(blank=True, help_text="Secret for as long as the task is private.", max_length=32),
+                    models.CharField(
+                        blank=True, help_text="Of a private task's seal. Only auditors get it.", max_length=32
+                    ),
                 ),
                 (
                     "task",
@@ -342,6 +348,10 @@ class Migration(migrations.Migration):
                 ),
                 ("file_name", models.CharField(blank=True, max_length=255)),
                 (
+                    "digest",
+                    models.CharField(blank=True, help_text="Of the outputs, however they were zipped.", max_length=64),
+                ),
+                (
                     "status",
                     models.CharField(
                         choices=[
@@ -392,12 +402,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="duplicates",
                         to="leaderboard.submission",
-                    ),
-                ),
-                (
-                    "outputs",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="portal.folder"
                     ),
                 ),
                 (
