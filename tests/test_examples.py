@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from evaluation.audit import audit
 from evaluation.scoring import MODES
 from evaluation.task import load_task
 
@@ -23,7 +24,11 @@ def test_the_examples_cover_every_mode():
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_an_example_is_complete_and_its_prompt_names_every_input(folder):
     task = load_task(folder)
-    task.verify()
     assert task.spec.expected_output
     assert task.spec.software
     assert all(f"input/{path.name}" in task.spec.prompt for path in task.variant().input.iterdir())
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_the_audit_finds_nothing_in_an_example(folder):
+    assert audit(load_task(folder)).findings == ()
