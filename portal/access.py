@@ -8,7 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 
-from portal.models import Draft, Job, Person, Role, Task, TaskVersion, Trial
+from portal.models import Draft, Invitation, Job, Person, Role, Task, TaskVersion, Trial
 
 # The roles that see submitted tasks, answer keys included.
 TASK_STAFF = (Role.ENGINEER, Role.REVIEWER, Role.CHAIR, Role.OPERATOR)
@@ -62,3 +62,10 @@ def trials_for(person: Person) -> QuerySet[Trial]:
 def troubled_jobs() -> QuerySet[Job]:
     """For operators: jobs that failed, wait or are being retried."""
     return Job.objects.exclude(error="").exclude(status=Job.Status.CANCELLED)
+
+
+def invitations_for(person: Person) -> QuerySet[Invitation]:
+    """An invitation's link gives a role, so those to staff are for operators alone."""
+    if person.has_role(Role.OPERATOR):
+        return Invitation.objects.all()
+    return Invitation.objects.filter(role=Role.EXPERT) if person.has_role(Role.ADVISOR) else Invitation.objects.none()

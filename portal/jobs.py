@@ -67,10 +67,16 @@ class Run:
         return Job.objects.filter(pk=self.job.pk, claim=self.job.claim)
 
 
-def enqueue(function: Callable[..., None], *, queue: str = "default", bulk: bool = False, **arguments: Any) -> Job:
-    job = Job.objects.create(
-        function=f"{function.__module__}.{function.__name__}", arguments=arguments, queue=queue, bulk=bulk
-    )
+def enqueue(
+    function: Callable[..., None],
+    *,
+    queue: str = "default",
+    bulk: bool = False,
+    after: Job | None = None,
+    **arguments: Any,
+) -> Job:
+    name = f"{function.__module__}.{function.__name__}"
+    job = Job.objects.create(function=name, arguments=arguments, queue=queue, bulk=bulk, after=after)
     _wake_on_commit(queue)
     return job
 
@@ -99,7 +105,8 @@ def work_off(queue: str = "default") -> None:
 
 
 def claim_next(queue: str) -> Run | None:
-    while job := Job.objects.filter(queue=queue, due_at__lte=timezone.now()).order_by("bulk", "due_at").first():
+    ready = Job.objects.filter(queue=queue, after__due_at__isnull=True).order_by("bulk", "due_at")
+    while job := ready.filter(due_at__lte=timezone.now()).first():
         unchanged = Job.objects.filter(pk=job.pk, due_at=job.due_at, claim=job.claim)
         if job.tries >= MAX_TRIES:
             unchanged.update(**_ending(Job.Status.FAILED), error="The worker stopped each time that it ran this job.")

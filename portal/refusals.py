@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from django.contrib import messages
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRedirect
 
 
 class Refused(Exception):
@@ -37,7 +38,12 @@ class RefusalMiddleware(MiddlewareMixin):
         if not isinstance(error, Refused):
             return None
         messages.error(request, str(error))
-        came_from = request.headers.get("Referer", "")
-        if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, {request.get_host()}):
-            return HttpResponseRedirect(came_from)
-        return redirect("desk")
+        return back(request)
+
+
+def back(request: HttpRequest) -> HttpResponse:
+    """To the page whose button was pressed."""
+    came_from = request.headers.get("Referer", "")
+    if request.method != "POST" or not url_has_allowed_host_and_scheme(came_from, {request.get_host()}):
+        came_from = reverse("desk")
+    return HttpResponseClientRedirect(came_from) if "HX-Request" in request.headers else HttpResponseRedirect(came_from)

@@ -4,8 +4,10 @@ import csv
 from itertools import groupby
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.db import connection
+from django.utils.choices import CallableChoiceIterator
 
 from portal.models import Cluster, Subdomain
 
@@ -39,3 +41,11 @@ def subdomain_choices() -> list[tuple[str, list[tuple[str, str]]]]:
     """Choices for a form, grouped by cluster."""
     by_cluster = groupby(Subdomain.objects.select_related("cluster"), lambda subdomain: subdomain.cluster.name)
     return [(cluster, [(each.code, each.name) for each in subdomains]) for cluster, subdomains in by_cluster]
+
+
+class SubdomainField(forms.ModelChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(Subdomain.objects.all(), **options)
+
+    def iterator(self, field: "SubdomainField") -> CallableChoiceIterator:  # type: ignore[override]
+        return CallableChoiceIterator(lambda: [("", "Choose…"), *subdomain_choices()])

@@ -77,7 +77,7 @@ def is_answer_key(path: str) -> bool:
 
 
 def agent_files(contents: Contents, variant: str) -> dict[str, Blob]:
-    """What the agent sees of one variant, under input/ and software/. A variant's own folder replaces the shared one."""
+    """What the agent sees of one variant, under input/ and software/. Its own folder replaces the shared one."""
     return {
         f"{folder}/{path}": blob
         for folder in AGENT_FOLDERS

@@ -31,7 +31,7 @@ class ProfileForm(forms.ModelForm):
         help_texts = {
             "organisation": "Nobody from your organisation will review your tasks.",
             "soc_code": "Your occupation's code in the 2018 Standard Occupational Classification, such as 13-2011.",
-            "credit": "How to name you on the contributors' page once a task is accepted. Leave it empty to stay unnamed.",
+            "credit": "How to name you on the contributors’ page. Leave it empty to stay unnamed.",
             "conflicts": "Organisations or email addresses whose tasks you must not review, one on each line.",
         }
         widgets = {

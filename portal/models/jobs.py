@@ -15,6 +15,9 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     queue = models.CharField(max_length=20, default="default")
     bulk = models.BooleanField(default=False, help_text="Taken only when no other job is due.")
+    after = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="+", help_text="A job that must end first."
+    )
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     # When a worker may next take it. For a running job, that is the end of its lease.
     due_at = models.DateTimeField(default=timezone.now, null=True)

@@ -1,18 +1,59 @@
 import uuid
+from datetime import datetime, timedelta
 
 from django.db import models
+from django.utils import timezone
+
+KEPT_FOR = timedelta(days=7)
+
+
+class Uploads(models.QuerySet["Upload"]):
+    def unfinished(self) -> "Uploads":
+        """Those whose file is still on its way, or is still being stored."""
+        return self.filter(models.Q(job=None, blob=None) | models.Q(job__due_at__isnull=False))
 
 
 class Upload(models.Model):
+    """One file on its way in. With a `folder`, it goes into that folder of its draft once it is whole."""
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    owner = models.ForeignKey("Person", models.CASCADE, related_name="uploads")
+    owner = models.ForeignKey("Person", models.PROTECT, related_name="uploads")
+    name = models.TextField()
+    length = models.PositiveBigIntegerField()
+    received = models.PositiveBigIntegerField(default=0)
+    metadata = models.TextField(blank=True, help_text="The Upload-Metadata header, which tus gives back as it came.")
+    draft = models.ForeignKey("Draft", models.SET_NULL, null=True, related_name="uploads")
+    folder = models.TextField(blank=True)
+    unpack = models.BooleanField(default=False)
+    job = models.ForeignKey("Job", models.PROTECT, null=True, related_name="+")
+    blob = models.ForeignKey("Blob", models.PROTECT, null=True, related_name="+")
+    problem = models.TextField(blank=True)
+    touched_at = models.DateTimeField(default=timezone.now)
+
+    objects = Uploads.as_manager()
 
     def __str__(self) -> str:
-        return str(self.id)
+        return self.name
+
+    @property
+    def is_whole(self) -> bool:
+        return self.received == self.length
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.touched_at + KEPT_FOR
 
 
 class UploadPart(models.Model):
+    """Parts go through the storage API, so that web processes need no shared disk."""
+
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
+    start = models.PositiveBigIntegerField()
+    storage_name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["start"]
+        constraints = [models.UniqueConstraint(fields=["upload", "start"], name="one_part_at_an_offset")]
 
     def __str__(self) -> str:
-        return str(self.pk)
+        return self.storage_name

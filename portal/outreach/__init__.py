@@ -1,0 +1,1 @@
+"""Gate 1: finding experts, where coverage is thin."""

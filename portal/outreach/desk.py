@@ -1,2 +1,38 @@
-def panels(person):
-    return []
+from collections.abc import Iterator
+
+from django.urls import reverse
+
+from portal.desk import Item, Link, Panel
+from portal.models import Application, Person, Role
+from portal.outreach.coverage import coverage, thinnest
+
+
+def panels(person: Person) -> Iterator[Panel]:
+    if not person.has_role(Role.ADVISOR, Role.OPERATOR):
+        return
+    outreach = reverse("outreach")
+    offers = [
+        Item(
+            each.name,
+            f"{outreach}#applications",
+            f"{each.occupation} · {each.subdomain}",
+            "To answer",
+            True,
+            each.created_at,
+        )
+        for each in Application.objects.filter(answered_at=None).select_related("subdomain")
+    ]
+    yield Panel("Applications", offers, "No practitioner is waiting for an answer.", Link("Invite someone", outreach))
+    if person.has_role(Role.ADVISOR):
+        gaps = [
+            Item(
+                row.subdomain.name,
+                f"{outreach}?subdomain={row.subdomain.code}",
+                row.subdomain.cluster.name,
+                f"{row.accepted} of {row.target} tasks",
+            )
+            for row in thinnest(coverage(), 5)
+        ]
+        yield Panel(
+            "Where to recruit", gaps, "Every subdomain meets its target.", Link("Coverage map", reverse("coverage"))
+        )

@@ -1,0 +1,40 @@
+"""Practitioners who offer a project without being invited."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from portal import mail
+from portal.events import record
+from portal.models import Application, Invitation, Person, Role
+from portal.outreach.invitations import invite
+from portal.refusals import Refused
+
+
+@transaction.atomic
+def apply(application: Application) -> None:
+    """Sending the same form twice makes one application. The page never tells whether an address is known."""
+    application.email = application.email.lower()
+    if Application.objects.filter(email=application.email, project=application.project).exists():
+        return
+    application.save()
+    advisors = Person.objects.holding(Role.ADVISOR) or Person.objects.holding(Role.OPERATOR)
+    subject = f"An application in {application.subdomain}"
+    mail.send([advisor.email for advisor in advisors], subject, "outreach/applied.txt", application=application)
+
+
+@transaction.atomic
+def invite_applicant(advisor: Person, application: Application) -> Invitation:
+    _answer(advisor, application, "Accepted")
+    return invite(advisor, application.email, application.name, application.subdomain)
+
+
+@transaction.atomic
+def decline(advisor: Person, application: Application) -> None:
+    _answer(advisor, application, "Declined")
+    mail.send([application.email], "Your offer of a project", "outreach/declined.txt")
+
+
+def _answer(advisor: Person, application: Application, answer: str) -> None:
+    if not Application.objects.filter(pk=application.pk, answered_at=None).update(answered_at=timezone.now()):
+        raise Refused("Another advisor has just answered this application.")
+    record("application-answered", f"{answer} the application of {application.email}", advisor)

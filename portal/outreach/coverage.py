@@ -1,0 +1,68 @@
+"""Counts that show where to recruit. They hold nothing of any task's content."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.conf import settings
+
+from portal.models import Cluster, Invitation, Role, State, Subdomain, Task
+
+IN_REVIEW = (State.AUTO_REVIEW, State.REVISION, State.DRY_RUN, State.COMMITTEE)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    subdomain: Subdomain
+    accepted: int
+    in_review: int
+    invited: int  # people with an open invitation
+    target: int
+
+    @property
+    def expected(self) -> int:
+        return self.accepted + self.in_review + self.invited
+
+    @property
+    def through_review(self) -> int:
+        return self.accepted + self.in_review
+
+
+@dataclass(frozen=True)
+class Stage:
+    label: str
+    people: int
+
+
+def coverage() -> list[Coverage]:
+    accepted = Counter(Task.objects.exclude(accepted=None).values_list("accepted__subdomain", flat=True))
+    reviewed = Task.objects.filter(accepted=None, state__in=IN_REVIEW)
+    in_review = Counter(reviewed.values_list("current__subdomain", flat=True))
+    invited = Counter(Invitation.objects.open().filter(role=Role.EXPERT).values_list("subdomain", flat=True))
+    return [
+        Coverage(each, accepted[each.code], in_review[each.code], invited[each.code], settings.COVERAGE_TARGET)
+        for each in Subdomain.objects.select_related("cluster")
+    ]
+
+
+def by_cluster(rows: list[Coverage]) -> list[tuple[Cluster, list[Coverage]]]:
+    return [(cluster, list(group)) for cluster, group in groupby(rows, lambda row: row.subdomain.cluster)]
+
+
+def thinnest(rows: list[Coverage], count: int) -> list[Coverage]:
+    """Among equally thin subdomains, those of the thinnest cluster come first."""
+    in_cluster = {cluster: sum(row.expected for row in group) / len(group) for cluster, group in by_cluster(rows)}
+    short = [row for row in rows if row.expected < row.target]
+    return sorted(short, key=lambda row: (row.expected, in_cluster[row.subdomain.cluster]))[:count]
+
+
+def funnel() -> list[Stage]:
+    invited = Invitation.objects.filter(role=Role.EXPERT).values("email").distinct()
+    stages = {
+        "Invited": {},
+        "Joined": {"person__isnull": False},
+        "Began a task": {"person__tasks__isnull": False},
+        "Submitted": {"person__tasks__current__isnull": False},
+        "Had a task accepted": {"person__tasks__accepted__isnull": False},
+    }
+    return [Stage(label, invited.filter(**reached).count()) for label, reached in stages.items()]

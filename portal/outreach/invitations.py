@@ -1,0 +1,90 @@
+"""Inviting, reminding, revoking and joining."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from portal import mail
+from portal.events import record
+from portal.models import Invitation, Person, Role, Subdomain
+from portal.refusals import Refused
+
+REMINDER_GAP = timedelta(days=1)
+
+
+@transaction.atomic
+def invite(
+    inviter: Person,
+    email: str,
+    name: str = "",
+    subdomain: Subdomain | None = None,
+    role: str = Role.EXPERT,
+    message: str = "",
+) -> Invitation:
+    if not (inviter.has_role(Role.OPERATOR) or (inviter.has_role(Role.ADVISOR) and role == Role.EXPERT)):
+        raise Refused("Advisors invite experts. Only an operator invites people to other roles.", field="role")
+    email = email.strip().lower()
+    if Person.objects.holding(role).filter(email=email).exists():
+        raise Refused(f"{email} has already joined.", field="email")
+    if Invitation.objects.open().filter(email=email, role=role).exists():
+        raise Refused(f"{email} already has an open invitation.", field="email")
+    invitation = Invitation.objects.create(
+        email=email,
+        name=name,
+        role=role,
+        subdomain=subdomain,
+        message=message,
+        invited_by=inviter,
+        expires_at=_expiry(),
+    )
+    record("invited", f"Invited {email} as {role}", inviter, invitation=invitation.pk)
+    mail.send([email], f"{inviter} invites you to take part", "outreach/invitation.txt", invitation=invitation)
+    return invitation
+
+
+@transaction.atomic
+def remind(inviter: Person, invitation: Invitation) -> None:
+    """Send the link again, with its time starting anew."""
+    now = timezone.now()
+    not_lately = Q(reminded_at=None) | Q(reminded_at__lt=now - REMINDER_GAP)
+    due = Invitation.objects.unanswered().filter(not_lately, pk=invitation.pk)
+    if not due.update(reminded_at=now, expires_at=_expiry()):
+        raise Refused(f"{invitation} has joined, was revoked, or was reminded within the last day.")
+    invitation.refresh_from_db()
+    record("reminded", f"Reminded {invitation.email}", inviter, invitation=invitation.pk)
+    mail.send([invitation.email], "Your invitation is still open", "outreach/invitation.txt", invitation=invitation)
+
+
+@transaction.atomic
+def revoke(inviter: Person, invitation: Invitation) -> None:
+    if not Invitation.objects.unanswered().filter(pk=invitation.pk).update(revoked_at=timezone.now()):
+        raise Refused(f"{invitation} has already joined, or the invitation is already revoked.")
+    record("invitation-revoked", f"Revoked the invitation of {invitation.email}", inviter, invitation=invitation.pk)
+
+
+@transaction.atomic
+def sign_up(invitation: Invitation, password: str, **profile: str) -> Person:
+    if Person.objects.filter(email=invitation.email).exists():
+        raise Refused(f"{invitation.email} already has an account. Sign in, then open the link again.")
+    person = Person.objects.create_user(invitation.email, password, (), **profile)
+    accept(person, invitation)
+    return person
+
+
+@transaction.atomic
+def accept(person: Person, invitation: Invitation) -> None:
+    if person.email != invitation.email:
+        raise Refused(f"This invitation is for {invitation.email}, and you are signed in as {person.email}.")
+    if not Invitation.objects.open().filter(pk=invitation.pk).update(person=person):
+        raise Refused("This invitation has been used, was revoked or has expired.")
+    person.grant(invitation.role)
+    if invitation.subdomain:
+        person.expertise.add(invitation.subdomain)
+    record("joined", f"Joined as {invitation.role}", person, invitation=invitation.pk)
+
+
+def _expiry() -> datetime:
+    return timezone.now() + timedelta(days=settings.INVITATION_DAYS)

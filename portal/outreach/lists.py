@@ -1,0 +1,119 @@
+"""A list of people to invite, as it is pasted from a mail program or saved by a spreadsheet."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import dropwhile
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from evaluation.errors import GraderFailure, UnreadableFile
+from evaluation.isolation import confined
+from evaluation.readers import tables
+from evaluation.readers.tables import TABLE_ENDINGS, fold
+from portal.files import scratch
+from portal.models import Subdomain
+from portal.refusals import Refused
+
+MAX_PEOPLE = 1000
+MAX_BYTES = 5 * 2**20
+HEADINGS = {
+    "email": r"(work )?e?-? ?mail([ _-]?address)?",
+    "name": r"(full[ _]?)?name",
+    "first": r"(first|given)[ _]?name",
+    "last": r"(last|family|sur)[ _]?name",
+    "subdomain": r"sub-?domain|field|expertise",
+}
+# "Name <address>" as a mail program writes it, or else a bare address.
+ADDRESS = re.compile(r"[^<>@;]*<[^<>]*>|[^\s<>;,]*@[^\s<>;,]*")
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Invitee:
+    email: str
+    name: str = ""
+    subdomain: Subdomain | None = None
+
+
+def read_list(content: bytes, ending: str) -> list[Invitee]:
+    """Everyone on the list, once. A list with a faulty row is refused whole, naming each such row."""
+    rows = _rows(content, ending)
+    header = next((place for place, row in enumerate(rows) if "email" in _columns(row)), None)
+    body: Iterator[Row]
+    read_row: Callable[[Row], list[Invitee]]
+    if header is None:
+        body, read_row = dropwhile(_is_title, rows), _by_content
+    else:
+        body, read_row = iter(rows[header + 1 :]), partial(_by_columns, _columns(rows[header]), _subdomains())
+    invitees: dict[str, Invitee] = {}
+    faults = []
+    for row in body:
+        try:
+            for invitee in read_row(row):
+                invitees.setdefault(invitee.email, invitee)
+        except ValueError as fault:
+            faults.append(f"The row “{', '.join(filter(None, row))[:80]}” {fault}.")
+    if faults:
+        raise Refused(f"Nobody was invited. {' '.join(faults[:10])}")
+    if not 0 < len(invitees) <= MAX_PEOPLE:
+        raise Refused(f"The list has {len(invitees) or 'no'} email addresses; it needs 1 to {MAX_PEOPLE:,}.")
+    return list(invitees.values())
+
+
+def _rows(content: bytes, ending: str) -> Sequence[Row]:
+    if len(content) > MAX_BYTES:
+        raise Refused(f"The list is larger than {MAX_BYTES // 2**20} MB.")
+    with scratch() as folder:
+        path = folder / f"list{ending if ending.lower() in TABLE_ENDINGS else '.txt'}"
+        path.write_bytes(content)
+        try:
+            return confined(tables.read_rows, path, seconds=20)
+        except (UnreadableFile, GraderFailure) as error:
+            raise Refused(str(error)) from error
+
+
+def _is_title(row: Row) -> bool:
+    """Nothing in it looks like an address, not even a mistyped one."""
+    return not re.search(r"@|\w\.[a-z]{2,}\b", " ".join(row))
+
+
+def _columns(row: Row) -> dict[str, int]:
+    """The place of each heading that we know; the first, if there are two."""
+    cells = reversed(list(enumerate(map(fold, row))))
+    return {name: place for place, cell in cells for name, pattern in HEADINGS.items() if re.fullmatch(pattern, cell)}
+
+
+def _subdomains() -> dict[str, Subdomain]:
+    return {fold(key): each for each in Subdomain.objects.all() for key in (each.code, each.name)}
+
+
+def _by_columns(columns: dict[str, int], subdomains: dict[str, Subdomain], row: Row) -> list[Invitee]:
+    cell = {name: row[place] if place < len(row) else "" for name, place in columns.items()}
+    field = fold(cell.get("subdomain", ""))
+    if field and field not in subdomains:
+        raise ValueError(f"names “{cell['subdomain']}”, which is not a subdomain on the coverage map")
+    name = cell.get("name") or f"{cell.get('first', '')} {cell.get('last', '')}"
+    return [_invitee(cell["email"], name, subdomains.get(field))]
+
+
+def _by_content(row: Row) -> list[Invitee]:
+    """With no header, a row holds addresses alone, or one address and a name."""
+    addresses = [piece for cell in row if "@" in cell for piece in ADDRESS.findall(cell)]
+    words = [cell for cell in row if cell and "@" not in cell]
+    if len(addresses) > 1:
+        return [_invitee(address, "") for address in addresses]
+    return [_invitee("".join(addresses), words[0] if words else "")]
+
+
+def _invitee(address: str, name: str, subdomain: Subdomain | None = None) -> Invitee:
+    shown, _, email = address.strip(" ,;>").rpartition("<")
+    email = email.strip().lower().removeprefix("mailto:")
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise ValueError("has no valid email address") from None
+    return Invitee(email, " ".join((shown.strip('", ') or name).split())[:150], subdomain)

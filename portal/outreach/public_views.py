@@ -1,0 +1,47 @@
+"""The pages for people who have no account yet."""
+
+from allauth.account.utils import perform_login
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from portal.forms import posted
+from portal.models import Invitation, Person
+from portal.outreach.applications import apply
+from portal.outreach.forms import ApplicationForm, JoinForm
+from portal.outreach.invitations import accept, sign_up
+from portal.refusals import shown_on
+
+
+def contribute(request: HttpRequest) -> HttpResponse:
+    form = ApplicationForm(posted(request))
+    if form.is_valid():
+        apply(form.save(commit=False))
+        messages.success(request, "Thank you. An advisor will read your offer and answer by email.")
+        return redirect("contribute")
+    return render(request, "outreach/contribute.html", {"form": form})
+
+
+def contributors(request: HttpRequest) -> HttpResponse:
+    people = Person.objects.annotate(count=Count("tasks", filter=Q(tasks__accepted__isnull=False))).filter(count__gt=0)
+    context = {"credited": people.exclude(credit="").order_by("credit"), "unnamed": people.filter(credit="").count()}
+    return render(request, "outreach/contributors.html", context)
+
+
+@never_cache
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = get_object_or_404(Invitation, token=token)
+    if invitation.status != "open":
+        return render(request, "outreach/closed.html", {"invitation": invitation}, status=410)
+    if isinstance(request.user, Person) or Person.objects.filter(email=invitation.email).exists():
+        if request.method == "POST" and isinstance(request.user, Person):
+            accept(request.user, invitation)
+            return redirect("desk")
+        return render(request, "outreach/join.html", {"invitation": invitation})
+    form = JoinForm(posted(request), initial={"name": invitation.name})
+    if form.is_valid():
+        with shown_on(form):
+            return perform_login(request, sign_up(invitation, **form.cleaned_data))
+    return render(request, "outreach/join.html", {"invitation": invitation, "form": form})

@@ -1,0 +1,102 @@
+"""The advisors' pages."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
+
+from portal.access import SignedInRequest, invitations_for, signed_in
+from portal.forms import posted
+from portal.models import Application, Role
+from portal.outreach import applications, invitations
+from portal.outreach.coverage import by_cluster, coverage, funnel
+from portal.outreach.forms import InvitationForm, ListForm
+from portal.refusals import Refused, back, shown_on
+
+advising = signed_in(Role.ADVISOR, Role.OPERATOR)
+
+
+@advising
+def outreach(request: SignedInRequest) -> HttpResponse:
+    form = InvitationForm(request.user, posted(request), initial={"subdomain": request.GET.get("subdomain")})
+    if form.is_valid():
+        with shown_on(form):
+            invitation = invitations.invite(request.user, **form.cleaned_data)
+            messages.success(
+                request, f"{invitation.email} is invited. You can also copy the link and send it yourself."
+            )
+            return redirect("outreach")
+    sent = invitations_for(request.user).select_related("subdomain", "invited_by")
+    context = {
+        "form": form,
+        "funnel": funnel(),
+        "applications": Application.objects.filter(answered_at=None).select_related("subdomain"),
+        "page": Paginator(sent, 25).get_page(request.GET.get("page")),
+    }
+    return render(request, "outreach/outreach.html", context)
+
+
+@advising
+def invite_list(request: SignedInRequest) -> HttpResponse:
+    form = ListForm(posted(request), request.FILES or None)
+    if not form.is_valid():
+        return render(request, "outreach/list.html", {"form": form})
+    passed_over = []
+    for each in form.invitees:
+        subdomain = each.subdomain or form.cleaned_data["subdomain"]
+        try:
+            invitations.invite(request.user, each.email, each.name, subdomain, message=form.cleaned_data["message"])
+        except Refused as refusal:
+            passed_over.append(str(refusal))
+    sent = len(form.invitees) - len(passed_over)
+    messages.success(request, f"{sent} {pluralize(sent, 'person is,people are')} invited.")
+    if passed_over:
+        messages.warning(request, f"{len(passed_over)} passed over. {' '.join(passed_over[:10])}")
+    return redirect("outreach")
+
+
+@require_POST
+@advising
+def remind(request: SignedInRequest, pk: int) -> HttpResponse:
+    invitations.remind(request.user, get_object_or_404(invitations_for(request.user), pk=pk))
+    messages.success(request, "The reminder is on its way, and the link’s time starts anew.")
+    return back(request)
+
+
+@require_POST
+@advising
+def revoke(request: SignedInRequest, pk: int) -> HttpResponse:
+    invitations.revoke(request.user, get_object_or_404(invitations_for(request.user), pk=pk))
+    messages.success(request, "The link no longer works.")
+    return back(request)
+
+
+@require_POST
+@advising
+def answer_application(request: SignedInRequest, pk: int) -> HttpResponse:
+    application = get_object_or_404(Application, pk=pk)
+    if "decline" in request.POST:
+        applications.decline(request.user, application)
+        messages.success(request, f"{application} gets a polite no.")
+    else:
+        applications.invite_applicant(request.user, application)
+        messages.success(request, f"{application} is invited.")
+    return redirect("outreach")
+
+
+@advising
+def coverage_map(request: SignedInRequest) -> HttpResponse:
+    rows = coverage()
+    context = {
+        "clusters": by_cluster(rows),
+        "subdomains": len(rows),
+        "target": rows[0].target,
+        "covered": sum(row.accepted > 0 for row in rows),
+        "at_target": sum(row.accepted >= row.target for row in rows),
+        "accepted": sum(row.accepted for row in rows),
+        "in_review": sum(row.in_review for row in rows),
+        "invited": sum(row.invited for row in rows),
+    }
+    return render(request, "outreach/coverage.html", context)

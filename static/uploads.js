@@ -1,0 +1,109 @@
+// Drop areas and large-file fields: gathers the files, sends them and shows how far they are.
+
+import { send } from "./tus.js";
+
+const AT_ONCE = 3;
+const CLUTTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|\._[^/]*)(\/|$)/;
+
+document.addEventListener("change", ({ target: input }) => {
+  const area = input.type === "file" && input.closest(".upload-area");
+  if (!area) return;
+  sendToDraft(area, [...input.files].map((file) => [file.webkitRelativePath || file.name, file]));
+  input.value = "";
+});
+
+for (const kind of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(kind, async (event) => {
+    const area = event.target.closest?.(".upload-area");
+    if (!area) return;
+    event.preventDefault();
+    area.classList.toggle("over", kind === "dragover");
+    if (kind !== "drop") return;
+    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+    sendToDraft(area, (await Promise.all(items.map(dropped))).flat());
+  });
+}
+
+document.addEventListener("submit", async (event) => {
+  const field = event.target.querySelector(".upload-field");
+  const [input, id] = field?.querySelectorAll("input") ?? [];
+  if (!input?.files.length || event.defaultPrevented) return;
+  event.preventDefault();
+  if (field.querySelector(".working")) return;
+  field.querySelector(".sending").replaceChildren();
+  const [sentId] = await sendAll(field, [[input.files[0].name, input.files[0]]], {});
+  if (!sentId) return;
+  [id.value, input.value] = [sentId, ""];
+  event.target.requestSubmit(event.submitter);
+});
+
+window.addEventListener("beforeunload", (event) => {
+  if (document.querySelector(".sending .working")) event.preventDefault();
+});
+
+function dropped(item) {
+  const entry = item.webkitGetAsEntry();
+  return entry?.isDirectory ? filesUnder(entry) : [[item.getAsFile().name, item.getAsFile()]];
+}
+
+async function filesUnder(entry) {
+  if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((got, fail) => entry.file(got, fail))]];
+  const reader = entry.createReader();
+  const found = [];
+  for (let batch; (batch = await new Promise((got, fail) => reader.readEntries(got, fail))).length; ) {
+    found.push(...(await Promise.all(batch.map(filesUnder))).flat());
+  }
+  return found;
+}
+
+async function sendToDraft(area, chosen) {
+  const { draft, folder } = area.dataset;
+  const unpack = area.querySelector("[name=unpack]").checked;
+  // Dropping a folder named input on the inputs does not give input/input.
+  const own = `${folder.split("/").at(-1)}/`;
+  const files = chosen
+    .filter(([path]) => !CLUTTER.test(path))
+    .map(([path, file]) => [path.startsWith(own) ? path.slice(own.length) : path, file, !path.includes("/")]);
+  for (const old of area.querySelectorAll(".sending .notice")) old.remove();
+  // A zip inside a dropped folder is part of that folder, and stays a zip.
+  await sendAll(area, files, { draft, folder }, unpack);
+  area.dispatchEvent(new Event("sent"));
+}
+
+/** Resolves with the ids of the files that arrived. Each refusal is shown, and the other files go on. */
+async function sendAll(place, files, metadata, unpack = false) {
+  const list = place.querySelector(".sending");
+  const [line, bar, words] = ["p", "progress", "span"].map((tag) => document.createElement(tag));
+  line.className = "working";
+  bar.ariaLabel = "Upload progress";
+  bar.max = files.reduce((sum, [, file]) => sum + file.size, 0) || 1;
+  words.ariaLive = "off";
+  line.append(bar, words);
+  list.append(line);
+
+  const [queue, sent, ids] = [[...files], new Map(), []];
+  let total = 0;
+  async function sendNext([filename, file, topLevel]) {
+    const report = (bytes, waiting) => {
+      bar.value = total += bytes - (sent.get(file) ?? 0);
+      sent.set(file, bytes);
+      const count = files.length > 1 ? ` (${ids.length} of ${files.length} files done)` : "";
+      words.textContent = waiting
+        ? "The connection is down. The upload goes on when it is back…"
+        : `Sending ${filename}: ${Math.floor((100 * total) / bar.max)}%${count}`;
+    };
+    try {
+      report(0, false);
+      ids.push(await send(file, { filename, ...metadata, ...(unpack && topLevel && { unpack: "" }) }, report));
+    } catch (error) {
+      const textContent = `${filename} was not uploaded. ${error.message}`;
+      list.append(Object.assign(document.createElement("p"), { className: "notice error", textContent }));
+    }
+  }
+  const lane = async () => {
+    while (queue.length) await sendNext(queue.shift());
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, lane));
+  line.remove();
+  return ids;
+}

@@ -1,0 +1,70 @@
+import io
+
+import openpyxl
+import pytest
+
+from portal.outreach.lists import read_list
+from portal.refusals import Refused
+
+pytestmark = pytest.mark.django_db
+CLEAN = "Name,Email,Subdomain\nCafé owner,a@example.org,accounting\nMachinist,b@example.org,\n"
+PEOPLE = [("a@example.org", "Café owner", "accounting"), ("b@example.org", "Machinist", None)]
+
+
+def read(content, ending=".csv"):
+    people = read_list(content if isinstance(content, bytes) else content.encode(), ending)
+    return [(each.email, each.name, each.subdomain and each.subdomain.code) for each in people]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        "\ufeffPeople to ask (from lists@example.org)\n\n" + CLEAN + ",,\n",
+        CLEAN.replace("Email", " E-mail address ").replace("a@", " A@").replace("accounting", "Accounting & Finance"),
+        CLEAN + "Again,B@example.org,\n",
+        "Field,Last name,First name,Mail\naccounting,owner,Café,a@example.org\n,Machinist,,mailto:b@example.org\n",
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(content):
+    assert read(content) == PEOPLE
+
+
+def test_a_workbook_reads_the_same():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for line in CLEAN.splitlines():
+        book.active.append(line.split(","))
+    book.save(saved)
+    assert read(saved.getvalue(), ".XLSX") == PEOPLE
+
+
+@pytest.mark.parametrize(
+    ("pasted", "names"),
+    [
+        ("a@example.org\nb@example.org", ["", ""]),
+        ("a@example.org, b@example.org", ["", ""]),
+        ("a@example.org b@example.org;", ["", ""]),
+        ("a@example.org\nMachinist\tb@example.org", ["", "Machinist"]),
+        ("Café owner <a@example.org>; Machinist <b@example.org>", ["Café owner", "Machinist"]),
+        ('"Owner, Café" <a@example.org>, Machinist <b@example.org>', ["Owner, Café", "Machinist"]),
+    ],
+)
+def test_pasted_addresses_need_no_header(pasted, names):
+    assert read(pasted, ".txt") == [("a@example.org", names[0], None), ("b@example.org", names[1], None)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.replace("b@example.org", "b at example.org"), "Machinist, b at example.org” has no valid email"),
+        (CLEAN.replace("accounting", "alchemy"), "“alchemy”, which is not a subdomain"),
+        ("a.example.org\nb@example.org", "a.example.org” has no valid email"),
+        ("Name\nMachinist", "no email addresses"),
+        ("\n".join(f"{number}@example.org" for number in range(1001)), "1001 email addresses"),
+    ],
+)
+def test_a_faulty_list_invites_nobody_and_names_the_row(content, cause):
+    with pytest.raises(Refused, match=cause):
+        read(content)

@@ -1,0 +1,152 @@
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from portal import jobs
+from portal.drafts.editing import start_draft
+from portal.models import Application, Invitation, Person, State, Subdomain
+from portal.outreach.coverage import coverage, funnel
+from portal.outreach.invitations import invite, sign_up
+from portal.refusals import Refused
+from tests.people import PASSWORD, client_of, make_person
+from tests.tasks import make_task
+
+pytestmark = pytest.mark.django_db
+SIGN_UP = {"name": "A machinist", "organisation": "A machine shop", "password": PASSWORD}
+OFFER = {"name": "A nurse", "email": "Nurse@example.org", "occupation": "Nurse", "subdomain": "public_health"}
+
+
+@pytest.fixture
+def advisor():
+    return make_person("advisor")
+
+
+def delivered(mailoutbox):
+    jobs.work_off()
+    return mailoutbox
+
+
+def test_an_invited_expert_signs_up_and_lands_on_their_desk(advisor, mailoutbox):
+    client_of(advisor).post("/outreach/", {"email": "New@Example.org", "subdomain": "manufacturing"})
+    invitation = Invitation.objects.get()
+    [message] = delivered(mailoutbox)
+    assert (message.to, invitation.url in message.body) == (["new@example.org"], True)
+    assert Client().post(invitation.url, SIGN_UP)["Location"] == "/desk/"
+    expert = Person.objects.get(email="new@example.org")
+    assert (expert.roles, expert.expertise.get().code) == ({"expert"}, "manufacturing")
+
+
+def test_a_link_works_once(advisor):
+    invitation = invite(advisor, "new@example.org")
+    Client().post(invitation.url, SIGN_UP)
+    assert Client().post(invitation.url, SIGN_UP | {"password": "another-long-password"}).status_code == 410
+    assert Person.objects.get(email="new@example.org").check_password(PASSWORD)
+
+
+def test_an_expired_link_works_again_after_a_reminder_and_a_revoked_one_never(advisor, mailoutbox):
+    invitation, client = invite(advisor, "new@example.org"), client_of(advisor)
+    Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert "has expired" in Client().get(invitation.url).text
+    with pytest.raises(Refused):
+        sign_up(invitation, PASSWORD)
+    assert not Person.objects.filter(email="new@example.org").exists()
+    client.post(f"/outreach/invitations/{invitation.pk}/remind/")
+    client.post(f"/outreach/invitations/{invitation.pk}/remind/")
+    assert (Client().get(invitation.url).status_code, len(delivered(mailoutbox))) == (200, 2)
+    client.post(f"/outreach/invitations/{invitation.pk}/revoke/")
+    assert "was revoked" in Client().get(invitation.url).text
+
+
+def test_a_weak_password_is_named_and_the_rest_is_kept(advisor):
+    page = Client().post(invite(advisor, "new@example.org").url, SIGN_UP | {"password": "short"})
+    assert "too short" in page.context["form"].errors["password"][0]
+    assert "A machine shop" in page.text
+
+
+def test_an_existing_account_gains_the_role_only_by_signing_in(advisor):
+    developer = make_person("developer")
+    url = invite(advisor, developer.email).url
+    Client().post(url, SIGN_UP | {"password": "another-long-password"})
+    client_of(make_person("developer")).post(url)
+    assert Invitation.objects.get().status == "open"
+    client_of(developer).post(url)
+    developer = Person.objects.get(pk=developer.pk)
+    assert (developer.roles, developer.check_password(PASSWORD)) == ({"developer", "expert"}, True)
+
+
+def test_only_an_operator_invites_staff_and_sees_their_links(advisor):
+    client_of(advisor).post("/outreach/", {"email": "a@example.org", "role": "operator"})
+    assert Invitation.objects.get().role == "expert"
+    with pytest.raises(Refused):
+        invite(advisor, "b@example.org", role="engineer")
+    staff = invite(make_person("operator"), "c@example.org", role="engineer")
+    assert "c@example.org" not in client_of(advisor).get("/outreach/").text
+    assert client_of(advisor).post(f"/outreach/invitations/{staff.pk}/revoke/").status_code == 404
+
+
+def test_inviting_twice_is_refused_beside_the_address(advisor):
+    invite(advisor, "a@example.org")
+    page = client_of(advisor).post("/outreach/", {"email": "A@example.org", "message": "Kept words"})
+    assert "open invitation" in page.context["form"].errors["email"][0]
+    assert "Kept words" in page.text
+
+
+def test_a_name_stays_text_in_the_mail(mailoutbox):
+    invite(make_person("advisor", name="A & B\nBcc: x@example.org"), "a@example.org", message="<b>1 < 2</b>")
+    [message] = delivered(mailoutbox)
+    assert "A & B Bcc: x@example.org invites" in message.subject
+    assert (message.recipients(), "<b>1 < 2</b>" in message.body) == (["a@example.org"], True)
+
+
+def test_a_list_invites_everyone_new(advisor):
+    invite(advisor, "a@example.org")
+    data = {"pasted": "a@example.org\nb@example.org", "subdomain": "physics"}
+    page = client_of(advisor).post("/outreach/list/", data, follow=True)
+    assert "1 person is invited" in page.text
+    assert "a@example.org already has an open invitation" in page.text
+    assert Invitation.objects.get(email="b@example.org").subdomain_id == "physics"
+
+
+def test_an_application_reaches_an_advisor_once_and_can_become_an_invitation(advisor, mailoutbox):
+    for _ in range(2):
+        Client().post("/contribute/", OFFER | {"project": "A ward's roster"})
+    assert [message.to for message in delivered(mailoutbox)] == [[advisor.email]]
+    assert "A nurse" in client_of(advisor).get("/desk/").text
+    client_of(advisor).post(f"/outreach/applications/{Application.objects.get().pk}/")
+    assert Invitation.objects.get(email="nurse@example.org").subdomain_id == "public_health"
+
+
+def test_a_declined_applicant_is_told(advisor, mailoutbox):
+    Client().post("/contribute/", OFFER | {"project": "A ward's roster"})
+    client_of(advisor).post(f"/outreach/applications/{Application.objects.get().pk}/", {"decline": ""})
+    assert (delivered(mailoutbox)[-1].to, Invitation.objects.count()) == (["nurse@example.org"], 0)
+
+
+def test_coverage_counts_each_subdomain_and_shows_no_task(advisor):
+    for state in (State.ACCEPTED, State.COMMITTEE, State.REVISION, State.REJECTED):
+        make_task(state=state)
+    invite(advisor, "a@example.org", subdomain=Subdomain.objects.get(code="accounting"))
+    rows = {row.subdomain.code: (row.accepted, row.in_review, row.invited) for row in coverage()}
+    assert (len(rows), rows["accounting"], rows["physics"]) == (55, (1, 2, 1), (0, 0, 0))
+    page = client_of(advisor).get("/coverage/").text
+    assert ("Accounting &amp; Finance" in page, "Cost schedule" in page) == (True, False)
+
+
+def test_the_funnel_counts_people_not_tasks(advisor):
+    people = [sign_up(invite(advisor, f"{number}@example.org"), PASSWORD) for number in range(4)]
+    invite(advisor, "silent@example.org")
+    start_draft(people[0], "An idea")
+    make_task(people[1], State.DRY_RUN)
+    make_task(people[2])
+    make_task(people[2])
+    assert [stage.people for stage in funnel()] == [5, 4, 3, 2, 1]
+
+
+def test_only_those_who_agree_and_have_an_accepted_task_are_credited():
+    make_task(make_person("expert", credit="A named machinist"))
+    make_task(make_person("expert", name="A shy accountant"))
+    make_task(make_person("expert", credit="A hopeful nurse"), State.COMMITTEE)
+    page = Client().get("/contributors/").text
+    assert [name in page for name in ("named machinist", "shy accountant", "hopeful nurse")] == [True, False, False]
