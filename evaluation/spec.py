@@ -20,6 +20,7 @@ class Needs(Settings):
 
     os: Literal["linux", "windows", "macos"] = "linux"
     desktop: bool = False
+    web_search: bool = False
     licence: str = ""
     compute: str = ""
 
