@@ -11,8 +11,7 @@ from django.core.validators import validate_email
 
 from evaluation.errors import GraderFailure, UnreadableFile
 from evaluation.isolation import confined
-from evaluation.readers import tables
-from evaluation.readers.tables import TABLE_ENDINGS, fold
+from evaluation.readers.tables import TABLE_ENDINGS, fold, read_rows
 from portal.files import scratch
 from portal.models import Subdomain
 from portal.refusals import Refused
@@ -71,7 +70,7 @@ def _rows(content: bytes, ending: str) -> Sequence[Row]:
         path = folder / f"list{ending if ending.lower() in TABLE_ENDINGS else '.txt'}"
         path.write_bytes(content)
         try:
-            return confined(tables.read_rows, path, seconds=20)
+            return confined(read_rows, path, seconds=20)
         except (UnreadableFile, GraderFailure) as error:
             raise Refused(str(error)) from error
 

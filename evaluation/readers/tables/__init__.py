@@ -6,10 +6,10 @@ from pathlib import Path
 from evaluation.errors import UnreadableFile
 from evaluation.readers.tables.delimited import read_delimited
 from evaluation.readers.tables.records import read_records
-from evaluation.readers.tables.sheet import Sheet, fold
+from evaluation.readers.tables.sheet import Grid, Sheet, fold
 from evaluation.readers.tables.workbooks import read_workbook
 
-__all__ = ["TABLE_ENDINGS", "Sheet", "fold", "read_table"]
+__all__ = ["TABLE_ENDINGS", "Sheet", "fold", "read_rows", "read_table"]
 
 _READERS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
@@ -24,10 +24,18 @@ def read_table(path: Path, wanted: Collection[str] = (), sheet: str = "") -> She
 
     Among sheets that fit equally well, the one named `sheet` is taken, or else the first.
     """
-    grids = _READERS.get(path.suffix.lower(), read_delimited)(path)
     names = frozenset(map(fold, wanted))
-    filled = [grid for grid in grids if grid.top]
+    best = max(_grids(path), key=lambda grid: (grid.names_found(names), fold(grid.title) == fold(sheet), grid.likeness))
+    return best.read(names, path.name)
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """Every row that is not empty, titles and header included, for a file that may have no header."""
+    return max(_grids(path), key=lambda grid: grid.likeness).rows()
+
+
+def _grids(path: Path) -> list[Grid]:
+    filled = [grid for grid in _READERS.get(path.suffix.lower(), read_delimited)(path) if grid.top]
     if not filled:
         raise UnreadableFile(f"{path.name} is empty.")
-    best = max(filled, key=lambda grid: (grid.names_found(names), fold(grid.title) == fold(sheet), grid.likeness))
-    return best.read(names, path.name)
+    return filled

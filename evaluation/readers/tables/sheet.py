@@ -59,8 +59,10 @@ class Grid:
         self.title = title
         self.separator = separator
         self._rest = iter(rows)
-        stripped = ([cell.strip() for cell in row] for row in self._rest)
-        self.top = list(islice(filter(any, stripped), _TOP_ROWS))
+        self.top = list(islice(_filled(self._rest), _TOP_ROWS))
+
+    def rows(self) -> list[list[str]]:
+        return [*self.top, *_filled(self._rest)]
 
     def names_found(self, wanted: frozenset[str]) -> int:
         return max(_found(row, wanted) for row in self.top)
@@ -111,6 +113,10 @@ class _GrowingColumn:
     def extend(self, more: Iterable[str]) -> None:
         cells = list(map(str.strip, more))
         self.cells += map(self._shared.setdefault, cells, cells) if len(self._shared) < _MAX_SHARED else cells
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[list[str]]:
+    return filter(any, ([cell.strip() for cell in row] for row in rows))
 
 
 def _found(row: Row, wanted: frozenset[str]) -> int:
