@@ -43,8 +43,11 @@ class Endpoint:
 def configured_endpoint(role: Literal["judge", "review"]) -> Endpoint | None:
     """The model that the operator chose for a role, or None. Half a configuration is a MissingPart."""
     setting = f"LASTEXAM_{role.upper()}_MODEL"
-    if not (choice := _read(setting)):
-        return None
+    return named_endpoint(choice, setting) if (choice := _read(setting)) else None
+
+
+def named_endpoint(choice: str, setting: str = "The model") -> Endpoint:
+    """Where "openai/NAME" or "anthropic/NAME" is served. `setting` is what a MissingPart calls the choice."""
     prefix, _, model = choice.partition("/")
     if prefix not in PUBLIC_URLS or not model:
         raise MissingPart(f"{setting} is {choice!r}. Set it to openai/NAME or anthropic/NAME.")
