@@ -1,1 +1,4 @@
-urlpatterns: list = []
+from django.http import HttpResponse
+from django.urls import path
+
+urlpatterns = [path("submissions/<int:pk>/", lambda request, pk: HttpResponse(), name="submission")]

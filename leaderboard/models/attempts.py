@@ -50,8 +50,7 @@ class Grade(Frozen):
 
 class OwedGrades(models.QuerySet):
     def troubled(self) -> Self:
-        """A worker that dies leaves its mark on the job alone."""
-        return self.filter(models.Q(failed=True) | ~models.Q(job__error=""))
+        return self.filter(failed=True)
 
 
 class OwedGrade(models.Model):

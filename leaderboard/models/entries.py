@@ -61,7 +61,7 @@ class Submission(models.Model):
     release = models.ForeignKey(Release, models.PROTECT, related_name="submissions")
     set = models.CharField(max_length=10, choices=TaskSet)
     by = models.ForeignKey("portal.Person", models.PROTECT, related_name="submissions")
-    key = models.CharField(max_length=200, help_text="A request that comes again with the same key makes nothing new.")
+    key = models.CharField(max_length=200, help_text="The id of its upload, which it outlives.")
     file_name = models.CharField(max_length=255, blank=True)
     archive = models.ForeignKey("portal.Blob", models.PROTECT, null=True, related_name="+")
     digest = models.CharField(max_length=64, blank=True, help_text="Of the outputs, however they were zipped.")

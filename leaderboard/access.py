@@ -1,0 +1,33 @@
+"""What a person may see of entries and their results. Private tasks are for operators alone."""
+
+from django.db.models import Q, QuerySet
+
+from leaderboard.models import Entry, Grade, Listing, Submission, TaskSet, Trust
+from portal.models import Person, Role
+from portal.refusals import Refused
+
+ENTRANTS = (Role.DEVELOPER, Role.OPERATOR)
+
+
+def require_operator(person: Person) -> None:
+    if not person.has_role(Role.OPERATOR):
+        raise Refused("Only an operator can do this.", status=403)
+
+
+def sets_open_to(person: Person) -> list[TaskSet]:
+    return list(TaskSet) if person.has_role(Role.OPERATOR) else [TaskSet.PUBLIC]
+
+
+def entries_for(person: Person) -> QuerySet[Entry]:
+    entries = Entry.objects.exclude(trust=Trust.REPORTED, owner=None)
+    return entries if person.has_role(Role.OPERATOR) else entries.filter(owner=person)
+
+
+def submissions_for(person: Person) -> QuerySet[Submission]:
+    own = Q(entry__owner=person, set=TaskSet.PUBLIC)
+    return Submission.objects.filter(Q() if person.has_role(Role.OPERATOR) else own)
+
+
+def grades_for(person: Person) -> QuerySet[Grade]:
+    own = Q(attempt__entry__owner=person, version__in=Listing.objects.filter(set=TaskSet.PUBLIC).values("version"))
+    return Grade.objects.filter(Q() if person.has_role(Role.OPERATOR) else own)

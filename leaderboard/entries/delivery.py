@@ -1,0 +1,95 @@
+"""From a zip to one stored output for each variant that it answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from evaluation.errors import RefusedArchive, UnreadableFile
+from evaluation.isolation import LimitExceeded, confined
+from evaluation.readers.archives import extract_zip
+from leaderboard.entries.inspection import SHOWN_STRAYS, Findings, Found, faults_in
+from leaderboard.entries.layout import BESIDE_THE_TASKS, Layout, Slot, lay_out
+from leaderboard.entries.usage import Usage, is_usage_table, read_usage
+from leaderboard.models import Listing
+from leaderboard.pool.inputs import slots_of
+from portal.files import store
+from portal.folders import UNPACK_SECONDS, Contents, laid_out, save_folder
+from portal.models import Blob, Folder, TaskVersion, Variant
+from portal.refusals import Refused
+from portal.versions import spec_of
+
+
+@dataclass(frozen=True)
+class Output:
+    variant: Variant
+    folder: Folder
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Delivery:
+    outputs: Sequence[Output]
+    findings: Findings
+
+
+def unpack_delivery(
+    archive: Blob, listings: Sequence[Listing], *, inspect: bool, progress: Callable[[int, int, str], None]
+) -> Delivery:
+    """A variant with no files is an attempt only if the usage table says that the agent ran on it. Raises Refused."""
+    variants = {variant.pk: variant for listing in listings for variant in listing.version.variants.all()}
+    slots = [slot for listing in listings for slot in slots_of(listing)]
+    outputs, found = [], []
+    with laid_out({"archive.zip": archive}) as root:
+        layout, usage = _opened(root / "archive.zip", root / "files", slots)
+        for done, slot in enumerate(slots):
+            progress(done, len(slots), "Reading the outputs")
+            variant, used = variants[slot.variant_id], usage.get(slot, Usage())
+            contents = {name: _stored(root / "files" / path) for name, path in layout.outputs.get(slot, {}).items()}
+            if contents or slot in usage:
+                outputs.append(Output(variant, save_folder(contents), used))
+            faults = _faults(contents, variant.version) if inspect and contents else ()
+            found.append(Found.at(slot, variant.version.title, len(contents), faults, used))
+    strays = _unexpected(layout)
+    return Delivery(outputs, Findings(variants=found, strays=strays[:SHOWN_STRAYS], stray_count=len(strays)))
+
+
+def _opened(archive: Path, files: Path, slots: Sequence[Slot]) -> tuple[Layout, dict[Slot, Usage]]:
+    try:
+        layout = lay_out(confined(extract_zip, archive, files, seconds=UNPACK_SECONDS), slots)
+        if not layout.outputs:
+            raise Refused(_why_nothing_fits(layout, slots[0]))
+        tables = [path for path in layout.strays if is_usage_table(path)]
+        filled = {path: usage for path in tables if (usage := confined(read_usage, files / path, slots))}
+    except (RefusedArchive, UnreadableFile) as error:
+        raise Refused(str(error)) from error
+    if len(filled) > 1:
+        raise Refused(f"The zip holds more than one usage table: {', '.join(filled)}. Keep one.")
+    return layout, next(iter(filled.values()), {})
+
+
+def _why_nothing_fits(layout: Layout, example: Slot) -> str:
+    strays = _unexpected(layout)
+    seen = f" It has “{strays[0]}”, which is in no such folder." if strays else ""
+    return (
+        f"The zip holds no output for any task of this set. Each goes in its task's folder, such as "
+        f"{example.path}/output/.{seen}"
+    )
+
+
+def _unexpected(layout: Layout) -> list[str]:
+    return [
+        path for path in layout.strays if not (is_usage_table(path) or PurePosixPath(path).name in BESIDE_THE_TASKS)
+    ]
+
+
+def _stored(path: Path) -> Blob:
+    with path.open("rb") as stream:
+        return store(stream)
+
+
+def _faults(contents: Contents, version: TaskVersion) -> tuple[str, ...]:
+    with laid_out(contents) as output:
+        try:
+            return confined(faults_in, output, spec_of(version))
+        except LimitExceeded as error:
+            return (f"These files could not be checked. {error}",)

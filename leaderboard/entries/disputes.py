@@ -1,0 +1,42 @@
+"""An entry's owner may dispute a grade once. An answer changes no grade: a correction and a regrade do."""
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.access import grades_for, require_operator
+from leaderboard.models import Dispute, Grade
+from portal import mail
+from portal.events import record
+from portal.models import Person, Role
+from portal.refusals import Refused
+
+
+@transaction.atomic
+def dispute_grade(owner: Person, grade: Grade, reason: str) -> Dispute:
+    if not grades_for(owner).filter(pk=grade.pk, attempt__entry__owner=owner).exists():
+        raise Refused("Only the entry's owner can dispute its grades.", status=403)
+    dispute, created = Dispute.objects.get_or_create(grade=grade, defaults={"by": owner, "reason": reason})
+    if created:
+        record("grade-disputed", f"Disputed {grade}", owner, version=grade.version, dispute=dispute.pk)
+        operators = Person.objects.holding(Role.OPERATOR).values_list("email", flat=True)
+        mail.send(operators, "A grade is disputed", "entries/disputed.txt", dispute=dispute, link=_link(dispute))
+    elif dispute.reason != reason:
+        raise Refused("This grade has been disputed already.", status=409)
+    return dispute
+
+
+@transaction.atomic
+def answer_dispute(operator: Person, dispute: Dispute, upheld: bool, answer: str) -> None:
+    require_operator(operator)
+    unanswered = Dispute.objects.filter(pk=dispute.pk, upheld=None)
+    if not unanswered.update(upheld=upheld, answer=answer, answered_by=operator, answered_at=timezone.now()):
+        raise Refused("This dispute has been answered already.", status=409)
+    outcome = "Upheld" if upheld else "Rejected"
+    record("dispute-answered", f"{outcome} {dispute}", operator, version=dispute.grade.version, dispute=dispute.pk)
+    subject = "Your dispute has an answer"
+    mail.send([dispute.by.email], subject, "entries/answered.txt", dispute=dispute, link=_link(dispute))
+
+
+def _link(dispute: Dispute) -> str:
+    return reverse("grade", args=[dispute.grade_id])

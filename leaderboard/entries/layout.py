@@ -1,0 +1,93 @@
+"""Finding each task's output in a zip, however its folders were wrapped."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from evaluation.errors import RefusedArchive
+
+PROMPT = "prompt.md"
+BESIDE_THE_TASKS = README, INDEX = "README.md", "tasks.json"
+_HANDED_OUT = (PROMPT, "input", "software")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where one variant's files go, in the download and in what comes back."""
+
+    variant_id: int
+    task: str
+    task_folder: str
+    variant: str
+    alone: bool  # a task's only variant needs no folder of its own
+
+    @property
+    def path(self) -> str:
+        return self.task_folder if self.alone else f"{self.task_folder}/{self.variant}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    outputs: dict[Slot, dict[str, str]]  # each file's path in the zip, by its path in the output
+    strays: list[str]
+
+
+@dataclass(frozen=True)
+class Place:
+    enclosing: str
+    slot: Slot
+    inside: Sequence[str]
+
+
+class Directory:
+    """A task's folder goes by its name in the download, or by the task's id alone, in any letter case."""
+
+    def __init__(self, slots: Iterable[Slot]) -> None:
+        self._by_name: dict[str, list[Slot]] = defaultdict(list)
+        for slot in slots:
+            for name in {slot.task.casefold(), slot.task_folder.casefold()}:
+                self._by_name[name].append(slot)
+
+    def locate(self, parts: Sequence[str]) -> Place | None:
+        """The innermost of equal names is the task's folder: unzipping often wraps a folder in its own name."""
+        names = [part.casefold() for part in parts]
+        for depth, name in enumerate(names):
+            if name in self._by_name and names[depth + 1 : depth + 2] != [name]:
+                return _in_task("/".join(parts[:depth]), self._by_name[name], parts[depth + 1 :])
+        return None
+
+
+def lay_out(paths: Iterable[str], slots: Sequence[Slot]) -> Layout:
+    directory, strays = Directory(slots), []
+    copies: dict[Slot, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
+    for path in sorted(paths):
+        place = directory.locate(path.split("/"))
+        if place is None or not place.inside:
+            strays.append(path)
+        elif place.inside[0] not in _HANDED_OUT:
+            copies[place.slot][place.enclosing]["/".join(place.inside)] = path
+    return Layout({slot: _output(_only_copy(slot, copies[slot])) for slot in slots if slot in copies}, strays)
+
+
+def _in_task(enclosing: str, slots: Sequence[Slot], inside: Sequence[str]) -> Place | None:
+    if not slots[0].alone and inside[:1] == ["output"]:
+        inside = inside[1:]
+    named = [slot for slot in slots if inside and slot.variant.casefold() == inside[0].casefold()]
+    if named:
+        return Place(enclosing, max(named, key=lambda slot: slot.variant == inside[0]), inside[1:])
+    return Place(enclosing, slots[0], inside) if slots[0].alone else None
+
+
+def _only_copy(slot: Slot, copies: dict[str, dict[str, str]]) -> dict[str, str]:
+    if len(copies) > 1:
+        first, second, *_ = (f"{enclosing}/" if enclosing else "the top folder" for enclosing in copies)
+        raise RefusedArchive(
+            f"The zip holds outputs for {slot.path} twice, in {first} and in {second}. Submit each run on its own."
+        )
+    return next(iter(copies.values()))
+
+
+def _output(files: dict[str, str]) -> dict[str, str]:
+    """Beside an output/ folder, all else is the agent's scratch work."""
+    in_output = {name.partition("/")[2]: path for name, path in files.items() if name.casefold().startswith("output/")}
+    return in_output or files

@@ -1,0 +1,71 @@
+"""Handing in a zip of outputs, for a free check or to be graded."""
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from leaderboard.access import sets_open_to
+from leaderboard.entries.entering import held_open
+from leaderboard.entries.quota import require_quota
+from leaderboard.entries.reading import read_submission
+from leaderboard.models import Entry, Release, Submission, TaskSet, Trust
+from leaderboard.pool.releases import current_release
+from portal import jobs
+from portal.models import Person, Upload
+from portal.refusals import Refused
+
+Status = Submission.Status
+
+
+@transaction.atomic
+def check_outputs(person: Person, entry: Entry, upload: Upload, task_set: str = TaskSet.PUBLIC) -> Submission:
+    """Costs nothing, and grades nothing. The same zip again gives the same submission."""
+    entry = held_open(person, entry)
+    if entry.trust != Trust.GRADED_HERE:
+        raise Refused(f"This entry is marked “{entry.get_trust_display()}”, so it takes no uploaded outputs.", "entry")
+    board, key = {"release": _open_release(person, task_set), "set": task_set}, str(upload.pk)
+    same_zip = Q(key=key) | Q(archive__isnull=False, archive=upload.blob_id)
+    if earlier := entry.submissions.filter(same_zip, **board).last():
+        return earlier
+    name = upload.name[-255:]
+    submission = entry.submissions.create(**board, by=person, key=key, file_name=name, archive_id=upload.blob_id)
+    submission.job = jobs.enqueue(read_submission, after=upload.job, submission=submission.pk)
+    submission.save(update_fields=["job"])
+    return submission
+
+
+@transaction.atomic
+def submit_outputs(person: Person, entry: Entry, upload: Upload, task_set: str = TaskSet.PUBLIC) -> Submission:
+    submission = check_outputs(person, entry, upload, task_set)
+    return submission if submission.status == Status.REFUSED else confirm(person, submission)
+
+
+@transaction.atomic
+def confirm(person: Person, submission: Submission) -> Submission:
+    """Have a checked zip graded, without uploading it again."""
+    held_open(person, submission.entry)
+    submission = Submission.objects.get(pk=submission.pk)
+    if submission.status == Status.REFUSED:
+        raise Refused(f"This zip cannot be submitted. {submission.problem}", status=409)
+    if submission.submitted_at or submission.status == Status.DUPLICATE:
+        return submission
+    if _open_release(person, submission.set) != submission.release:
+        raise Refused(f"This was checked against {submission.release}, which has closed. Upload it again.", status=409)
+    require_quota(person)
+    if submission.status == Status.CHECKED:
+        submission.job = jobs.enqueue(read_submission, submission=submission.pk)
+    submission.by, submission.status, submission.submitted_at = person, Status.READING, timezone.now()
+    submission.save(update_fields=["by", "job", "status", "submitted_at"])
+    return submission
+
+
+def _open_release(person: Person, task_set: str) -> Release:
+    """Only the current release takes outputs, so that an old link keeps its numbers."""
+    release = current_release()
+    if release is None:
+        raise Refused("No release has been published yet, so there is nothing to submit to.", status=409)
+    if task_set not in sets_open_to(person):
+        raise Refused("Only an operator can submit to the private set, whose tasks nobody else sees.", "set", 403)
+    if not release.listings.filter(set=task_set).exists():
+        raise Refused(f"{release} has no {task_set} tasks.", "set")
+    return release

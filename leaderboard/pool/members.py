@@ -1,0 +1,69 @@
+"""The pool: every accepted task, and where it stands."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from leaderboard.models import Listing, Release, TaskSet
+from leaderboard.pool.exposure import ever_public, retired_after
+from leaderboard.pool.measures import Measure, measure_pool, suggest_tiers
+from leaderboard.pool.plans import Placement
+from portal.models import Task, TaskVersion
+from review.committee.tiers import proposed_tiers
+
+
+class Status(StrEnum):
+    PUBLIC = "Public"
+    PRIVATE = "Private"
+    UNLISTED = "In no release"
+    SEEN = "Public elsewhere"
+    RETIRED = "Retired"
+
+
+@dataclass(frozen=True)
+class Member:
+    version: TaskVersion
+    status: Status
+    listing: Listing | None
+    votes: Counter[str]
+    measure: Measure | None
+
+    @property
+    def suggested_tiers(self) -> Sequence[str]:
+        return suggest_tiers(self.votes, self.measure)
+
+    @property
+    def tiers(self) -> Sequence[str]:
+        return self.listing.tiers if self.listing else self.suggested_tiers
+
+    @property
+    def is_unseen(self) -> bool:
+        return self.status in (Status.PRIVATE, Status.UNLISTED)
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.listing is not None and self.listing.version_id != self.version.pk
+
+    def placed(self, task_set: str) -> Placement:
+        return Placement(self.version, task_set, self.tiers)
+
+
+def pool_members(release: Release | None) -> list[Member]:
+    """As they stand while this release is the current one."""
+    accepted = TaskVersion.objects.filter(pk__in=Task.objects.values("accepted"))
+    versions = list(accepted.select_related("task", "subdomain__cluster").order_by("subdomain__position", "title"))
+    listings = {listing.task_id: listing for listing in Listing.objects.filter(release=release)}
+    statuses = dict.fromkeys(ever_public(), Status.SEEN) | dict.fromkeys(retired_after(release), Status.RETIRED)
+    statuses |= {task: Status(TaskSet(listing.set).label) for task, listing in listings.items()}
+    votes, measures = proposed_tiers(versions), measure_pool()
+    return [
+        Member(
+            version,
+            statuses.get(version.task_id, Status.UNLISTED),
+            listings.get(version.task_id),
+            votes.get(version.pk, Counter()),
+            measures.get(version.pk),
+        )
+        for version in versions
+    ]

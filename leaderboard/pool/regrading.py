@@ -1,0 +1,104 @@
+"""After a correction, every stored output is regraded, and the new grades count together from a new release."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+from django.db.models import F
+
+from leaderboard.access import require_operator
+from leaderboard.boards.figures import Figures, Variants, by_task, listed_variants, over_tasks
+from leaderboard.entries.grading import lacking_grades, owe
+from leaderboard.models import Entry, Grade, Listing, OwedGrade, Participation, Release
+from leaderboard.pool.carrying import outputs_to_regrade
+from leaderboard.pool.plans import Placement, Plan
+from leaderboard.pool.releases import hold_current_release, publish_release
+from leaderboard.pool.seals import work_digest
+from portal.events import record
+from portal.models import Person, TaskVersion
+from portal.refusals import Refused
+
+
+@dataclass(frozen=True)
+class Correction:
+    listing: Listing
+    version: TaskVersion
+    same_work: bool  # if not, the agent sees something new, and no stored output answers it
+    outputs: int
+    regraded: int
+    under_way: int
+
+
+@dataclass(frozen=True)
+class Shift:
+    """An entry's figures on one set, before the regrade and after."""
+
+    entry: Entry
+    set: str
+    before: Figures
+    after: Figures
+
+
+def corrections_to(release: Release) -> list[Correction]:
+    outdated = release.listings.exclude(version=F("task__accepted")).select_related("task__accepted")
+    return [_correction(listing, listing.task.accepted) for listing in outdated if listing.task.accepted]
+
+
+def is_regraded(corrections: Sequence[Correction]) -> bool:
+    return all(each.regraded == each.outputs for each in corrections)
+
+
+def start_regrade(operator: Person, release: Release) -> None:
+    """The grades that this adds count on no board until a release lists the corrected versions."""
+    require_operator(operator)
+    corrections = _required_corrections(release)
+    with transaction.atomic():
+        hold_current_release()
+        for each in corrections:
+            if each.same_work:
+                owe(lacking_grades(outputs_to_regrade(each.version, each.listing.work), each.version))
+            record("regrade-started", "Started a regrade", operator, task=each.version.task, version=each.version)
+
+
+def shifts_from(release: Release, corrections: Sequence[Correction]) -> list[Shift]:
+    """For each entry that would carry over from a set with a correction in it."""
+    sets = {each.listing.set for each in corrections} - {each.listing.set for each in corrections if not each.same_work}
+    successor = {each.listing.version_id: each.version.pk for each in corrections}
+    shifts = []
+    for task_set in sorted(sets, reverse=True):
+        before = listed_variants(release.listings.filter(set=task_set))
+        after = {successor.get(version, version): names for version, names in before.items()}
+        for each in Participation.objects.filter(release=release, set=task_set).select_related("entry"):
+            shifts.append(Shift(each.entry, task_set, _figures(each.entry, before), _figures(each.entry, after)))
+    return shifts
+
+
+def plan_regrade(release: Release) -> Plan:
+    listings = release.listings.select_related("task__accepted__task")
+    placements = [Placement(each.task.accepted, each.set, each.tiers) for each in listings if each.task.accepted]
+    return Plan(release, placements)
+
+
+def publish_regrade(operator: Person, release: Release, changelog: str) -> Release:
+    if not is_regraded(_required_corrections(release)):
+        raise Refused("Some stored outputs have not been regraded yet. They are all published together.")
+    if not changelog.strip():
+        raise Refused("Tell the public what was corrected.", field="changelog")
+    return publish_release(operator, replace(plan_regrade(release), changelog=changelog))
+
+
+def _required_corrections(release: Release) -> list[Correction]:
+    if corrections := corrections_to(release):
+        return corrections
+    raise Refused(f"No task of {release} has been corrected.")
+
+
+def _correction(listing: Listing, version: TaskVersion) -> Correction:
+    work = work_digest(version)
+    outputs = outputs_to_regrade(version, work)
+    regraded, owed = (each.objects.filter(attempt__in=outputs, version=version) for each in (Grade, OwedGrade))
+    return Correction(listing, version, work == listing.work, outputs.count(), regraded.count(), owed.count())
+
+
+def _figures(entry: Entry, variants: Variants) -> Figures:
+    return over_tasks(by_task(variants, Grade.objects.filter(attempt__entry=entry, version__in=variants)))

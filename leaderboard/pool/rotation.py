@@ -1,0 +1,63 @@
+"""Rotation: public tasks retire, unseen ones take their place, and newly accepted ones join the private set."""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from leaderboard.models import Release, TaskSet
+from leaderboard.pool.drawing import Lot, draw_public
+from leaderboard.pool.members import Member, Status, pool_members
+from leaderboard.pool.plans import Placement, Plan
+from leaderboard.pool.releases import current_release, publish_release
+from portal.refusals import Refused
+
+logger = logging.getLogger(__name__)
+
+
+def plan_rotation(follows: Release | None, seed: str = "") -> Plan:
+    """A seed rotates once, and the default is today's date, so a command that is run twice makes one release."""
+    seed = seed or timezone.localdate().isoformat()
+    if earlier := Release.objects.filter(seed=seed).first():
+        raise Refused(f"The seed “{seed}” has already made {earlier}. To rotate again, give another.", "seed", 409)
+    plan = Plan(follows, rotated(pool_members(follows), seed), seed=seed)
+    if not plan.changes.made_public:
+        raise Refused(
+            "No private task can be spared for the public set. Wait for more to be accepted, or choose them by hand."
+        )
+    return plan
+
+
+def rotated(members: Sequence[Member], seed: str) -> list[Placement]:
+    unseen = [_lot(each) for each in members if each.is_unseen]
+    outgoing = [_lot(each) for each in members if each.status == Status.PUBLIC]
+    public = draw_public(unseen, outgoing, settings.PUBLIC_SHARE, seed)
+    return [
+        each.placed(TaskSet.PUBLIC if _lot(each) in public else TaskSet.PRIVATE)
+        for each in members
+        if each.is_unseen or _lot(each) in public
+    ]
+
+
+def rotation_due_at(release: Release | None) -> datetime | None:
+    """The period runs from the last rotation or the first release: a regrade in between does not put it off."""
+    if not (release and settings.ROTATION_DAYS):
+        return None
+    rotations = Release.objects.exclude(seed="") | Release.objects.filter(number=1)
+    return rotations.latest("number").published_at + timedelta(days=settings.ROTATION_DAYS)
+
+
+def rotate_if_due() -> None:
+    release = current_release()
+    due_at = rotation_due_at(release)
+    if due_at and due_at <= timezone.now():
+        try:
+            publish_release(None, plan_rotation(release))
+        except Refused as refusal:
+            logger.warning("The rotation that is due was not published. %s", refusal)
+
+
+def _lot(member: Member) -> Lot:
+    return Lot(member.version.task.slug, member.version.subdomain.cluster_id, frozenset(member.tiers))
