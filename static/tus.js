@@ -5,23 +5,24 @@ const REQUEST_BYTES = 32 * 2 ** 20; // small enough for most proxies
 const STALL_MS = 60_000;
 const LONGEST_PAUSE_MS = 10_000;
 
-export class Refusal extends Error {}
+class Refusal extends Error {}
 
 /** Resolves with the upload's id. `report(sent, waiting)` tells the bytes sent, and whether the link is down. */
-export async function send(file, metadata, report) {
+export async function send(file, metadata, report, signal) {
   const key = `tus ${JSON.stringify([metadata, file.size, file.lastModified])}`;
   for (let pause = 500, offset = 0; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     try {
+      signal.throwIfAborted();
       let url;
       [url, offset] = await begin(key, file, metadata);
       while (offset < file.size) {
-        offset = await sendPiece(url, file, offset, report);
+        offset = await sendPiece(url, file, offset, report, signal);
         pause = 500;
       }
       localStorage.removeItem(key);
       return url.split("/").at(-2);
     } catch (error) {
-      if (error instanceof Refusal) throw error;
+      if (error instanceof Refusal || signal.aborted) throw error;
       await stillReadable(file);
       report(offset, true);
       await new Promise((resume) => setTimeout(resume, pause));
@@ -40,30 +41,34 @@ async function begin(key, file, metadata) {
   return [created.getResponseHeader("Location"), 0];
 }
 
-async function sendPiece(url, file, offset, report) {
+async function sendPiece(url, file, offset, report, signal) {
   const headers = { "Upload-Offset": offset, "Content-Type": "application/offset+octet-stream" };
   const piece = file.slice(offset, offset + REQUEST_BYTES);
-  const answer = await request("PATCH", url, headers, piece, (sent) => report(offset + sent, false));
+  signal.throwIfAborted();
+  const answer = await request("PATCH", url, headers, piece, (sent) => report(offset + sent, false), signal);
   if (answer.status === 409) throw new Error("The offset has moved.");
   if (answer.status !== 204) throw refusal(answer);
   return Number(answer.getResponseHeader("Upload-Offset"));
 }
 
 /** Rejects on what is worth trying again: no answer, a stalled link, or a server that is starting. */
-function request(method, url, headers, body, onSent) {
+function request(method, url, headers, body, onSent, signal) {
   return new Promise((resolve, reject) => {
     const call = new XMLHttpRequest();
-    let stall = setTimeout(() => call.abort(), STALL_MS);
+    const abort = () => call.abort();
+    let stall = setTimeout(abort, STALL_MS);
+    signal?.addEventListener("abort", abort);
     call.open(method, url);
     const all = { ...headers, "Tus-Resumable": "1.0.0", ...JSON.parse(document.body.getAttribute("hx-headers")) };
     for (const [name, value] of Object.entries(all)) call.setRequestHeader(name, value);
     call.upload.onprogress = (event) => {
       clearTimeout(stall);
-      stall = setTimeout(() => call.abort(), STALL_MS);
+      stall = setTimeout(abort, STALL_MS);
       onSent?.(event.loaded);
     };
     call.onloadend = () => {
       clearTimeout(stall);
+      signal?.removeEventListener("abort", abort);
       if ([0, 500, 502, 503, 504].includes(call.status)) reject(new Error("No answer."));
       else resolve(call);
     };

@@ -15,8 +15,9 @@ document.addEventListener("change", ({ target: input }) => {
 for (const kind of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(kind, async (event) => {
     const area = event.target.closest?.(".upload-area");
+    // A file that just misses its area would otherwise open in place of the page.
+    if (event.dataTransfer.types.includes("Files") && event.target.type !== "file") event.preventDefault();
     if (!area) return;
-    event.preventDefault();
     area.classList.toggle("over", kind === "dragover");
     if (kind !== "drop") return;
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
@@ -34,6 +35,7 @@ document.addEventListener("submit", async (event) => {
   const [sentId] = await sendAll(field, [[input.files[0].name, input.files[0]]], {});
   if (!sentId) return;
   [id.value, input.value] = [sentId, ""];
+  delete event.submitter?.dataset.confirm; // already asked
   event.target.requestSubmit(event.submitter);
 });
 
@@ -65,21 +67,28 @@ async function sendToDraft(area, chosen) {
     .filter(([path]) => !CLUTTER.test(path))
     .map(([path, file]) => [path.startsWith(own) ? path.slice(own.length) : path, file, !path.includes("/")]);
   for (const old of area.querySelectorAll(".sending .notice")) old.remove();
+  if (!files.length) return complain(area, "There were no files in that.");
   // A zip inside a dropped folder is part of that folder, and stays a zip.
   await sendAll(area, files, { draft, folder }, unpack);
   area.dispatchEvent(new Event("sent"));
 }
 
+function complain(place, textContent) {
+  const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent });
+  place.querySelector(".sending").append(notice);
+}
+
 /** Resolves with the ids of the files that arrived. Each refusal is shown, and the other files go on. */
 async function sendAll(place, files, metadata, unpack = false) {
-  const list = place.querySelector(".sending");
-  const [line, bar, words] = ["p", "progress", "span"].map((tag) => document.createElement(tag));
+  const [line, bar, words, stop] = ["p", "progress", "span", "button"].map((tag) => document.createElement(tag));
+  const stopping = new AbortController();
+  Object.assign(stop, { type: "button", className: "link", textContent: "Stop", onclick: () => stopping.abort() });
   line.className = "working";
   bar.ariaLabel = "Upload progress";
   bar.max = files.reduce((sum, [, file]) => sum + file.size, 0) || 1;
   words.ariaLive = "off";
-  line.append(bar, words);
-  list.append(line);
+  line.append(bar, words, stop);
+  place.querySelector(".sending").append(line);
 
   const [queue, sent, ids] = [[...files], new Map(), []];
   let total = 0;
@@ -94,14 +103,14 @@ async function sendAll(place, files, metadata, unpack = false) {
     };
     try {
       report(0, false);
-      ids.push(await send(file, { filename, ...metadata, ...(unpack && topLevel && { unpack: "" }) }, report));
+      const described = { filename, ...metadata, ...(unpack && topLevel && { unpack: "" }) };
+      ids.push(await send(file, described, report, stopping.signal));
     } catch (error) {
-      const textContent = `${filename} was not uploaded. ${error.message}`;
-      list.append(Object.assign(document.createElement("p"), { className: "notice error", textContent }));
+      if (!stopping.signal.aborted) complain(place, `${filename} was not uploaded. ${error.message}`);
     }
   }
   const lane = async () => {
-    while (queue.length) await sendNext(queue.shift());
+    while (queue.length && !stopping.signal.aborted) await sendNext(queue.shift());
   };
   await Promise.all(Array.from({ length: AT_ONCE }, lane));
   line.remove();

@@ -14,6 +14,7 @@ from portal.versions import agent_files
 class Gap:
     step: Step
     advice: str
+    stops_grading: bool = True
 
     def __str__(self) -> str:
         return self.advice
@@ -22,10 +23,10 @@ class Gap:
 NEEDED_FIELDS = {
     "subdomain_id": Gap(Step.DESCRIPTION, "Choose the field of work."),
     "prompt": Gap(Step.DESCRIPTION, "Write the instructions."),
-    "software": Gap(Step.SOFTWARE, "Name the software and its version."),
-    "expected_output": Gap(Step.OUTPUT, "Say what a finished job looks like."),
-    "hours": Gap(Step.SUBMIT, "Say how many hours the original work took."),
-    "rights_confirmed": Gap(Step.SUBMIT, "Confirm that you may share this work."),
+    "software": Gap(Step.SOFTWARE, "Name the software and its version.", stops_grading=False),
+    "expected_output": Gap(Step.OUTPUT, "Say what a finished job looks like.", stops_grading=False),
+    "hours": Gap(Step.SUBMIT, "Say how many hours the original work took.", stops_grading=False),
+    "rights_confirmed": Gap(Step.SUBMIT, "Confirm that you may share this work.", stops_grading=False),
 }
 
 
@@ -54,7 +55,7 @@ def _gaps_in_files(draft: Draft, contents: Contents, variant: str) -> Iterator[G
     reference = within(contents, variant_folder(variant, "reference"))
     needed = dict.fromkeys(name for check in draft_spec(draft).all_checks for name in check.references())
     if not agent_files(contents, variant):
-        yield Gap(Step.INPUTS, f"Add the input files{of_variant}.")
+        yield Gap(Step.INPUTS, f"Add the input files{of_variant}.", stops_grading=False)
     # A task that is judged by a rubric or a script may show right work as a good example instead.
     if not reference and (needed or not any(path.startswith("examples/good") for path in contents)):
         yield Gap(Step.OUTPUT, f"Add the answer key{of_variant}.")

@@ -2,16 +2,16 @@
 
 import tomllib
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import Any
 
 from evaluation.errors import InvalidTask, UnreadableFile
 from evaluation.readers.text import read_text
 from evaluation.spec import Needs, TaskSpec
 from portal.files import store_bytes
-from portal.folders import Contents, laid_out, within
+from portal.folders import Contents, folder_digest, laid_out, within
 from portal.models import Blob, Draft, Subdomain
 from portal.refusals import Refused
-from portal.versions import with_spec
 
 # While a version holds this file, its grader is unfinished: the engineer writes the check and removes the file.
 DESCRIBED_CHECK = "grader/check-to-write.md"
@@ -39,12 +39,22 @@ def draft_spec(draft: Draft) -> TaskSpec:
     )
 
 
+def written_files(draft: Draft) -> dict[str, bytes]:
+    """The files that the form stands for. An imported task.toml is kept, comments and all, while it says the same."""
+    spec = draft_spec(draft)
+    written = {"task.toml": "" if spec.to_dict() == draft.imported else spec.to_toml()}
+    written[DESCRIBED_CHECK] = draft.described_check
+    return {path: text.encode() for path, text in written.items() if text}
+
+
 def task_folder(draft: Draft) -> dict[str, Blob]:
-    """An imported task.toml is kept, comments and all, for as long as it says what the draft says."""
-    contents, spec = draft.contents(), draft_spec(draft)
-    if draft.described_check:
-        contents[DESCRIBED_CHECK] = store_bytes(draft.described_check.encode())
-    return contents if spec.to_dict() == draft.imported else with_spec(contents, spec)
+    return draft.contents() | {path: store_bytes(content) for path, content in written_files(draft).items()}
+
+
+def draft_digest(draft: Draft) -> str:
+    """The digest that its task folder would have. Stores nothing."""
+    written = {path: Blob(sha256=sha256(content).hexdigest()) for path, content in written_files(draft).items()}
+    return folder_digest(draft.contents() | written)
 
 
 def read_spec(contents: Contents) -> TaskSpec:

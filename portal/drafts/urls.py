@@ -1,1 +1,33 @@
-urlpatterns: list = []
+from django.urls import include, path
+
+from portal.drafts.views import files, grading, steps, trying
+
+of_one_draft = [
+    path("", steps.description, name="draft"),
+    path("inputs/", steps.inputs, name="draft-inputs"),
+    path("software/", steps.software, name="draft-software"),
+    path("output/", steps.output, name="draft-output"),
+    path("grading/", grading.grading, name="draft-grading"),
+    path("grading/propose/", grading.propose, name="draft-propose"),
+    path("grading/new/", grading.new_check, name="draft-new-check"),
+    path("grading/<int:pk>/", grading.check, name="draft-check"),
+    path("grading/<int:pk>/remove/", grading.remove_check, name="draft-remove-check"),
+    path("try/", trying.trying, name="draft-try"),
+    path("try/audit/", trying.audit, name="draft-audit"),
+    path("try/<int:pk>/keep/", trying.keep, name="draft-keep"),
+    path("submit/", steps.submit, name="draft-submit"),
+    path("errands/<int:pk>/", steps.errand, name="draft-errand"),
+    path("files/<int:pk>/", files.download, name="draft-file"),
+    path("files/<int:pk>/inside/", files.look_inside, name="draft-file-inside"),
+    path("files/remove/", files.remove, name="draft-remove-files"),
+    path("variants/remove/", files.remove_variant, name="draft-remove-variant"),
+    path("preview/", files.preview, name="draft-preview"),
+    path("folder/", files.folder, name="draft-folder"),
+    path("folder/export/", files.export, name="draft-export"),
+    path("delete/", files.delete, name="draft-delete"),
+]
+
+urlpatterns = [
+    path("drafts/new/", steps.new_draft, name="new-draft"),
+    path("drafts/<slug:slug>/", include(of_one_draft)),
+]

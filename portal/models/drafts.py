@@ -8,6 +8,7 @@ from portal.models.tasks import State
 if TYPE_CHECKING:
     from evaluation.scoring.check import Check
     from portal.models.files import Blob
+    from portal.models.jobs import Job
 
 EDITABLE_STATES = (State.DRAFT, State.REVISION)
 
@@ -70,6 +71,7 @@ class DraftCheck(models.Model):
     draft = models.ForeignKey(Draft, models.CASCADE, related_name="checks")
     gate = models.BooleanField(default=False)
     settings = models.JSONField(help_text="Its table of task.toml. That of a new check may lack keys.")
+    why = models.TextField(blank=True, help_text="Why it was proposed, until its author changes it.")
     writer = models.CharField(max_length=32, blank=True, help_text="The browser tab that last wrote it.")
 
     class Meta:
@@ -77,6 +79,11 @@ class DraftCheck(models.Model):
 
     def __str__(self) -> str:
         return self.settings["mode"]
+
+    @property
+    def answer_file(self) -> str:
+        """The file of the answer key that it is about, if it is about one."""
+        return self.settings.get("reference") or self.settings.get("output", "")
 
     @property
     def finished(self) -> "Check | None":
@@ -93,6 +100,7 @@ class Errand(models.Model):
 
     class Kind(models.TextChoices):
         IMPORT = "import", "Importing a task folder"
+        PROPOSAL = "proposal", "Proposing the grading"
         ANSWER = "answer", "Trying an answer"
         ADVICE = "advice", "Asking for advice"
 
@@ -101,7 +109,7 @@ class Errand(models.Model):
     file_name = models.TextField(blank=True)
     job = models.ForeignKey("Job", models.PROTECT, null=True, related_name="+")
     trial = models.ForeignKey("Trial", models.CASCADE, null=True, related_name="+")
-    advice = models.JSONField(null=True)
+    outcome = models.JSONField(null=True, help_text="The advice, or the notes on a proposal.")
     problem = models.TextField(blank=True)
 
     class Meta:
@@ -109,3 +117,7 @@ class Errand(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display()
+
+    @property
+    def latest_job(self) -> "Job | None":
+        return self.trial.job if self.trial else self.job

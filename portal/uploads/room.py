@@ -10,7 +10,8 @@ from django.conf import settings
 from django.db.models import Sum
 from django.template.defaultfilters import filesizeformat as size
 
-from portal.models import DraftFile, Person
+from evaluation.readers.archives import ArchiveLimits
+from portal.models import DraftFile, Person, Upload
 from portal.refusals import Refused
 
 DISK_RESERVE_BYTES = 200 * 10**6  # left for the database
@@ -25,6 +26,11 @@ def quota_left(owner: Person) -> int:
     loose = owner.uploads.filter(folder="") | owner.uploads.unfinished()
     used = in_drafts["size"] + loose.aggregate(size=Sum("length", default=0))["size"]
     return max(settings.UPLOAD_QUOTA_BYTES - used, 0)
+
+
+def room_to_unpack(upload: Upload) -> ArchiveLimits:
+    """The zip gives up its own share of the quota to its files."""
+    return ArchiveLimits(max_bytes=min(quota_left(upload.owner) + upload.length, settings.UPLOAD_QUOTA_BYTES))
 
 
 def require_room(owner: Person, name: str, length: int) -> None:

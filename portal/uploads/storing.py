@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from django.conf import settings
 from django.core.files.storage import storages
 
-from evaluation.readers.archives import ArchiveLimits
 from portal.drafts.files import add_files
 from portal.files import chunks, store_chunks
 from portal.folders import Contents, under, unpack, within
 from portal.jobs import Run
 from portal.models import Blob, Upload, UploadPart
 from portal.refusals import Refused
-from portal.uploads.room import quota_left
+from portal.uploads.room import room_to_unpack
 
 
 def store_upload(run: Run, upload_id: str) -> None:
@@ -63,8 +61,7 @@ def _content(upload: Upload, run: Run) -> Iterator[bytes]:
 
 def _unpacked(upload: Upload, archive: Blob) -> Contents:
     """Zipping a folder named input, and dropping it on the inputs, does not give input/input."""
-    room = min(quota_left(upload.owner) + upload.length, settings.UPLOAD_QUOTA_BYTES)
-    contents = unpack(archive, ArchiveLimits(max_bytes=room))
+    contents = unpack(archive, room_to_unpack(upload))
     if not contents:
         raise Refused("The zip holds no files.")
     inner = within(contents, PurePosixPath(upload.folder).name)

@@ -22,8 +22,8 @@ def pending(request: SignedInRequest, slug: str) -> HttpResponse:
     storing = any(upload.job and upload.job.is_open for upload in shown)
     context = {"draft": draft, "folder": folder, "uploads": shown, "storing": storing}
     response = render(request, "uploads/pending.html", context)
-    if "first" not in request.GET and not storing:
-        response["HX-Trigger"] = "files-changed"
+    if not storing:
+        response["HX-Trigger"] = "draft-changed"
     return response
 
 
@@ -44,4 +44,4 @@ def add_whole_files(request: SignedInRequest, slug: str) -> HttpResponse:
 @signed_in()
 def dismiss(request: SignedInRequest, id: UUID) -> HttpResponse:
     discard(get_object_or_404(request.user.uploads.exclude(folder=""), pk=id))
-    return HttpResponse(headers={"HX-Trigger": "files-changed"})
+    return HttpResponse(headers={"HX-Trigger": "draft-changed"})

@@ -1,0 +1,1 @@
+"""The grader builder: checks made and adjusted in plain words."""

@@ -1,0 +1,52 @@
+"""Adding, changing and removing a draft's checks."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from evaluation.readers.images import IMAGE_SUFFIXES
+from evaluation.readers.meshes import MESH_SUFFIXES
+from evaluation.readers.tables import TABLE_ENDINGS
+from evaluation.scoring.check import Check
+from portal.drafts.editing import changing
+from portal.drafts.layout import answer_key
+from portal.drafts.tabs import Move, Tab
+from portal.models import Draft, DraftCheck
+from portal.refusals import Refused
+
+ENDINGS = {"tabular": TABLE_ENDINGS | {".txt"}, "geometric": MESH_SUFFIXES, "visual": IMAGE_SUFFIXES}
+
+
+def add_check(draft: Draft, mode: str, reference: str) -> DraftCheck:
+    """It starts from a file of the answer key, and asks the agent for a file of the same name."""
+    with changing(draft):
+        return draft.checks.create(gate=mode == "files", settings={"mode": mode} | _first_keys(draft, mode, reference))
+
+
+def save_check(row: DraftCheck, tab: Tab, check: Check, *, gate: bool, overwrite: bool = False) -> bool:
+    """False, with nothing saved, if another tab changed the check and this one is not to `overwrite` that."""
+    with changing(row.draft):
+        if not row.draft.checks.filter(pk=row.pk).exists():
+            raise Refused("This check was removed in another tab.")
+        row.refresh_from_db()
+        move = tab.move("check", [gate, check.to_dict()], [row.gate, row.settings], row.writer)
+        if move is Move.WRITE or overwrite:
+            row.gate, row.settings, row.writer, row.why = gate, check.to_dict(), tab.id, ""
+            row.save()
+    return move is not Move.CLASH or overwrite
+
+
+def remove_check(row: DraftCheck) -> None:
+    with changing(row.draft):
+        row.delete()
+
+
+def _first_keys(draft: Draft, mode: str, reference: str) -> dict[str, Any]:
+    if mode == "files":
+        return {"files": [reference] if reference else []}
+    if mode == "semantic":
+        return {"output": reference}
+    if reference not in answer_key(draft):
+        raise Refused("Choose the file of the answer key to compare with.", field="reference")
+    if mode in ENDINGS and PurePosixPath(reference).suffix.lower() not in ENDINGS[mode]:
+        raise Refused(f"This check needs a file that ends in {', '.join(sorted(ENDINGS[mode]))}.", field="reference")
+    return {"output": reference, "reference": reference}

@@ -1,0 +1,52 @@
+"""Turning the evaluator's proposal for an answer key into a draft's checks."""
+
+from evaluation.isolation import confined
+from evaluation.proposal import Proposal, propose_grading
+from portal.drafts.editing import changing
+from portal.drafts.errands import carrying_out, start_errand
+from portal.drafts.layout import answer_key
+from portal.folders import laid_out
+from portal.jobs import Run
+from portal.models import Draft, Errand, Job
+from portal.refusals import Refused
+
+
+def start_proposal(draft: Draft) -> Errand:
+    return start_errand(draft, Errand.Kind.PROPOSAL, propose, after=_last_being_stored(draft))
+
+
+def propose_unless_begun(draft: Draft) -> None:
+    """For an author who goes on from the answer key, and should find the grading waiting."""
+    if not (draft.described_check or draft.checks.exists()) and (answer_key(draft) or _last_being_stored(draft)):
+        start_proposal(draft)
+
+
+def propose(run: Run, errand_id: int) -> None:
+    with carrying_out(run, errand_id) as errand:
+        if not (files := answer_key(errand.draft)):
+            raise Refused("Add the answer key first: the grading is made from it.")
+        run.progress(0, 0, "Reading the answer key")
+        with laid_out(files) as root:
+            proposal = confined(propose_grading, root)
+        with run.finishing(), changing(errand.draft):
+            added = _adopt(errand.draft, proposal)
+            errand.outcome = proposal.notes or ([] if added else ["There is nothing new to propose."])
+            errand.save(update_fields=["outcome"])
+
+
+def _adopt(draft: Draft, proposal: Proposal) -> bool:
+    """What the author has already settled stays: only files that no check grades get one. False if there are none."""
+    rows = list(draft.checks.all())
+    graded = {row.answer_file for row in rows}
+    fresh = [each for each in proposal.checks if graded.isdisjoint(each.check.deliverables())]
+    if not any(row.settings["mode"] == "files" for row in rows):
+        for gate in proposal.gates if fresh or not rows else ():
+            names = [name for name in gate.check.deliverables() if name not in graded]
+            draft.checks.create(gate=True, settings=gate.check.to_dict() | {"files": names}, why=gate.why)
+    for each in fresh:
+        draft.checks.create(settings=each.check.to_dict(), why=each.why)
+    return draft.checks.count() > len(rows)
+
+
+def _last_being_stored(draft: Draft) -> Job | None:
+    return Job.objects.filter(pk__in=draft.uploads.values("job"), due_at__isnull=False).order_by("pk").last()

@@ -1,0 +1,62 @@
+"""Running an author's slow requests as jobs, and keeping what they should be told."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from evaluation.errors import GraderFailure
+from portal.drafts.editing import changing, import_folder
+from portal.folders import Contents, unpack, within
+from portal.jobs import Run, enqueue
+from portal.models import Blob, Draft, Errand, Upload
+from portal.refusals import Refused
+from portal.uploads.room import room_to_unpack
+
+
+def start_errand(
+    draft: Draft, kind: Errand.Kind, work: Callable[..., None], upload: Upload | None = None, **arguments: Any
+) -> Errand:
+    """With an upload, the work begins once that is stored."""
+    with changing(draft):
+        errand = draft.errands.create(kind=kind, file_name=upload.name if upload else "")
+        if upload:
+            arguments |= {"after": upload.job, "upload_id": str(upload.pk)}
+        errand.job = enqueue(work, errand_id=errand.pk, **arguments)
+        errand.save(update_fields=["job"])
+    return errand
+
+
+@contextmanager
+def carrying_out(run: Run, errand_id: int) -> Iterator[Errand]:
+    """A refusal is not retried: the author is told, and can ask again."""
+    errand = Errand.objects.get(pk=errand_id)
+    try:
+        yield errand
+    except (Refused, GraderFailure) as refusal:
+        with run.finishing():
+            Errand.objects.filter(pk=errand_id).update(problem=str(refusal))
+
+
+def uploaded(upload_id: str) -> Blob:
+    upload = Upload.objects.filter(pk=upload_id).first()
+    if not (upload and upload.blob):
+        raise Refused("The file did not arrive. Upload it again.")
+    return upload.blob
+
+
+def start_import(draft: Draft, upload: Upload) -> Errand:
+    return start_errand(draft, Errand.Kind.IMPORT, import_upload, upload)
+
+
+def import_upload(run: Run, errand_id: int, upload_id: str) -> None:
+    with carrying_out(run, errand_id) as errand:
+        contents = unpack(uploaded(upload_id), room_to_unpack(Upload.objects.get(pk=upload_id)))
+        with run.finishing():
+            import_folder(errand.draft, _unwrapped(contents))
+
+
+def _unwrapped(contents: Contents) -> Contents:
+    """Zipping a folder puts its name before every path."""
+    tops = {path.partition("/")[0] for path in contents}
+    inner = within(contents, tops.pop()) if len(tops) == 1 else {}
+    return _unwrapped(inner) if inner else contents

@@ -1,0 +1,101 @@
+"""Trying a draft's grader before submitting: on one answer, or on all that the audit can think of."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import PurePosixPath
+
+from portal import trials
+from portal.drafts import checklist
+from portal.drafts.editing import require_editable
+from portal.drafts.errands import carrying_out, start_errand, uploaded
+from portal.drafts.files import add_files, files_under
+from portal.drafts.layout import answer_key, draft_digest, draft_spec, task_folder, variant_folder
+from portal.folders import Contents, save_folder, under, unpack
+from portal.jobs import Run
+from portal.models import Blob, Draft, Errand, Folder, Trial, Upload
+from portal.refusals import Refused
+
+
+@dataclass(frozen=True)
+class Audit:
+    trial: Trial
+    is_current: bool  # the draft has not changed since
+
+    @property
+    def clears(self) -> bool:
+        return self.is_current and self.trial.outcome is not None and self.trial.outcome["verdict"] != "block"
+
+
+def latest_audit(draft: Draft) -> Audit | None:
+    trial = draft.task.trials.filter(kind=Trial.Kind.AUDIT, by=draft.task.author).first()
+    return trial and Audit(trial, trial.folder_id == draft_digest(draft))
+
+
+def check_task(draft: Draft) -> Trial:
+    """Asking again for an unchanged draft joins the audit that is running."""
+    folder = _gradable_folder(draft)
+    running = folder.trials.filter(task=draft.task, kind=Trial.Kind.AUDIT, job__due_at__isnull=False).first()
+    return running or trials.start_audit(draft.task, folder, draft.task.author)
+
+
+def try_answer(draft: Draft, upload: Upload, variant: str = "") -> Errand:
+    digest = _gradable_folder(draft).digest
+    return start_errand(draft, Errand.Kind.ANSWER, grade_upload, upload, digest=digest, variant=variant)
+
+
+def grade_upload(run: Run, errand_id: int, upload_id: str, digest: str, variant: str) -> None:
+    with carrying_out(run, errand_id) as errand:
+        task, folder = errand.draft.task, Folder.objects.get(pk=digest)
+        output = save_folder(_as_output(errand.draft, variant, errand.file_name, uploaded(upload_id)))
+        with run.finishing():
+            errand.trial = trials.try_output(task, folder, task.author, output, variant)
+            errand.save(update_fields=["trial"])
+
+
+def keep_example(draft: Draft, trial: Trial, *, good: bool) -> str:
+    """Returns the example's folder."""
+    if trial.task_id != draft.pk or trial.output is None:
+        raise Refused("There is no answer to keep.")
+    if trial.variant not in (draft.variants or [""]):
+        raise Refused("The variants have changed since. Try the answer again.")
+    places = (variant_folder(trial.variant, f"examples/{'good' if good else 'bad'}-{number}") for number in count(1))
+    folder = next(place for place in places if not files_under(draft, place).exists())
+    add_files(draft, under(folder, trial.output.contents()))
+    return folder
+
+
+def _gradable_folder(draft: Draft) -> Folder:
+    require_editable(draft)
+    if gaps := [gap.advice for gap in checklist.missing(draft) if gap.stops_grading]:
+        raise Refused(f"The task cannot be graded yet. {' '.join(gaps)}")
+    return save_folder(task_folder(draft))
+
+
+def _as_output(draft: Draft, variant: str, name: str, blob: Blob) -> Contents:
+    spec = draft_spec(draft)
+    deliverable = _deliverable_meant(name, spec.deliverables())
+    if deliverable is None:
+        return unpack(blob) if _ending(name) == ".zip" else {name: blob}
+    key = answer_key(draft, variant)
+    sources = {name: name for name in spec.deliverables()}
+    for check in spec.all_checks:
+        sources |= zip(check.deliverables(), check.references(), strict=False)
+    return {name: key[source] for name, source in sources.items() if source in key} | {deliverable: blob}
+
+
+def _deliverable_meant(name: str, deliverables: tuple[str, ...]) -> str | None:
+    """The one of the same name, or else the only one of the same kind."""
+    named = [each for each in deliverables if PurePosixPath(each).name.casefold() == name.casefold()]
+    alike = named or [each for each in deliverables if _ending(each) == _ending(name)]
+    if len(alike) == 1:
+        return alike[0]
+    if not deliverables or (_ending(name) == ".zip" and not alike):
+        return None
+    raise Refused(
+        f"The task asks for {', '.join(deliverables)}. "
+        f"Save {name} under the name and in the format that it stands for, or try a zip of the whole answer."
+    )
+
+
+def _ending(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()

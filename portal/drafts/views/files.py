@@ -1,0 +1,86 @@
+"""A draft's files, what the agent sees of them, and the task folder as a whole."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from portal.access import SignedInRequest
+from portal.downloads import file_download, zip_download
+from portal.drafts import editing, files
+from portal.drafts.areas import seen_by_agent
+from portal.drafts.errands import start_import
+from portal.drafts.forms import ImportForm
+from portal.drafts.layout import written_files
+from portal.drafts.steps import Step
+from portal.drafts.views.frame import framed, own_draft
+from portal.folders import clean_path
+from portal.forms import posted
+from portal.models import Draft, Errand
+from portal.previews import preview_response
+from portal.refusals import shown_on
+
+
+@own_draft
+def download(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponseBase:
+    file = get_object_or_404(draft.files, pk=pk)
+    return file_download(file.blob, file.path)
+
+
+@own_draft
+def look_inside(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
+    file = get_object_or_404(draft.files, pk=pk)
+    return preview_response(request, file.blob, file.path)
+
+
+@require_POST
+@own_draft
+def remove(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    """With htmx the page stays, so that the uploads running on it go on."""
+    files.remove_files(draft, clean_path(request.POST.get("path", "")))
+    if "HX-Request" in request.headers:
+        return trigger_client_event(HttpResponse(status=204), "draft-changed")
+    step = request.POST.get("step")
+    return redirect(step if step in Step.values else "draft", draft.task.slug)
+
+
+@require_POST
+@own_draft
+def remove_variant(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    files.remove_variant(draft, request.POST.get("name", ""))
+    return redirect("draft-inputs", draft.task.slug)
+
+
+@own_draft
+def preview(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    variant = request.GET.get("variant") or next(iter(draft.variants), "")
+    if variant not in (draft.variants or [""]):
+        raise Http404
+    return framed(request, draft, None, "preview", variant=variant, area=seen_by_agent(draft, variant))
+
+
+@own_draft
+def export(request: SignedInRequest, draft: Draft) -> HttpResponseBase:
+    name = slugify(draft.title, allow_unicode=True)[:60] or "task"
+    return zip_download({**draft.contents(), **written_files(draft)}, f"{name}.zip")
+
+
+@own_draft
+def folder(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = ImportForm(request.user, posted(request), request.FILES or None)
+    if form.is_valid():
+        with shown_on(form):
+            start_import(draft, form.cleaned_data["folder"])
+            return redirect("draft-folder", draft.task.slug)
+    errand = draft.errands.filter(kind=Errand.Kind.IMPORT).first()
+    return framed(request, draft, None, "folder", import_form=form, errand=errand)
+
+
+@require_POST
+@own_draft
+def delete(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    editing.delete_draft(request.user, draft)
+    messages.success(request, f"“{draft.title}” is deleted.")
+    return redirect("desk")

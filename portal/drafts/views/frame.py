@@ -1,0 +1,56 @@
+"""What every page of a draft shares: its lookup, its frame of steps, and saving as one types."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from portal.access import SignedInRequest, View, drafts_of, signed_in
+from portal.drafts import checklist
+from portal.drafts.builder.form import CheckForm
+from portal.drafts.forms import StepForm
+from portal.drafts.steps import Step
+from portal.drafts.trying import latest_audit
+from portal.models import Draft
+from portal.refusals import shown_on
+
+
+def own_draft(view: Callable[..., HttpResponseBase]) -> View:
+    """Gives the view the draft that its route names. Never cached, so that no two tabs share a page's identity."""
+
+    @wraps(view)
+    def looked_up(request: SignedInRequest, slug: str, **route: Any) -> HttpResponseBase:
+        draft = get_object_or_404(drafts_of(request.user).select_related("task"), task__slug=slug)
+        return view(request, draft, **route)
+
+    return signed_in()(never_cache(looked_up))
+
+
+def framed(request: SignedInRequest, draft: Draft, step: Step | None, page: str, **context: Any) -> HttpResponse:
+    gaps = checklist.missing(draft)
+    audit = latest_audit(draft)
+    undone = {gap.step for gap in gaps} | {Step.SUBMIT} | (set() if audit and audit.clears else {Step.TRY})
+    steps = [(each, each not in undone) for each in Step]
+    frame = {"draft": draft, "slug": draft.task.slug, "step": step, "steps": steps, "gaps": gaps, "audit": audit}
+    return render(request, f"drafts/{page}.html", frame | context)
+
+
+def saved_by_button(request: SignedInRequest, form: StepForm | CheckForm) -> bool:
+    """Save what was posted. An autosave wants the page back instead of a redirect, to take its messages from."""
+    if not form.is_bound:
+        return False
+    with shown_on(form):
+        form.save()
+    return form.is_saved and "autosave" not in form.data
+
+
+def onward(form: StepForm, step: Step) -> HttpResponse:
+    return to_step(form.draft, step.following if "next" in form.data else step)
+
+
+def to_step(draft: Draft, step: Step, section: str | None = None) -> HttpResponse:
+    return redirect(reverse(step.value, args=[draft.task.slug], fragment=section))

@@ -1,0 +1,66 @@
+"""The pages of the grader builder."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from portal.access import SignedInRequest
+from portal.drafts.builder import checks
+from portal.drafts.builder.modes import NewCheckForm, form_for
+from portal.drafts.builder.proposing import start_proposal
+from portal.drafts.builder.summary import summary, unnamed_deliverables
+from portal.drafts.forms import DescribedCheckForm
+from portal.drafts.layout import answer_key, variant_folder
+from portal.drafts.steps import Step
+from portal.drafts.views.frame import framed, onward, own_draft, saved_by_button, to_step
+from portal.forms import posted
+from portal.models import Draft, Errand
+from portal.refusals import shown_on
+
+
+@own_draft
+def grading(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = DescribedCheckForm(draft, posted(request))
+    if saved_by_button(request, form):
+        return onward(form, Step.GRADING)
+    context = {
+        "lines": summary(draft),
+        "unnamed": unnamed_deliverables(draft),
+        "has_answer_key": bool(answer_key(draft)),
+        "errand": draft.errands.filter(kind=Errand.Kind.PROPOSAL).first(),
+    }
+    return framed(request, draft, Step.GRADING, "grading", form=form, **context)
+
+
+@require_POST
+@own_draft
+def propose(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    start_proposal(draft)
+    return to_step(draft, Step.GRADING)
+
+
+@own_draft
+def new_check(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = NewCheckForm(draft, posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            return redirect("draft-check", draft.task.slug, checks.add_check(draft, **form.cleaned_data).pk)
+    return framed(request, draft, Step.GRADING, "new_check", new_form=form)
+
+
+@own_draft
+def check(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
+    row = get_object_or_404(draft.checks, pk=pk)
+    form = form_for(row)(row, posted(request))
+    if saved_by_button(request, form):
+        return to_step(draft, Step.GRADING) if "done" in form.data else redirect(request.path)
+    folder = variant_folder(next(iter(draft.variants), ""), "reference")
+    shown = draft.files.filter(path=f"{folder}/{row.answer_file}").first()
+    return framed(request, draft, Step.GRADING, "check", form=form, row=row, file=shown)
+
+
+@require_POST
+@own_draft
+def remove_check(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
+    checks.remove_check(get_object_or_404(draft.checks, pk=pk))
+    return to_step(draft, Step.GRADING)

@@ -1,0 +1,87 @@
+"""Starting a draft, and the steps that are mostly words."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django_htmx.http import trigger_client_event
+
+from portal.access import SignedInRequest, signed_in
+from portal.drafts import forms
+from portal.drafts.advice import advice_is_offered, ask_for_advice
+from portal.drafts.areas import areas, other_files
+from portal.drafts.builder.proposing import propose_unless_begun
+from portal.drafts.editing import start_draft
+from portal.drafts.files import add_variant
+from portal.drafts.steps import Step
+from portal.drafts.views.frame import framed, onward, own_draft, saved_by_button, to_step
+from portal.forms import posted
+from portal.models import Draft, Errand, Role
+from portal.refusals import shown_on
+
+
+@signed_in(Role.EXPERT)
+def new_draft(request: SignedInRequest) -> HttpResponse:
+    form = forms.TitleForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            return redirect(start_draft(request.user, form.cleaned_data["title"]))
+    return render(request, "drafts/new.html", {"form": form})
+
+
+@own_draft
+def description(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = forms.DescriptionForm(draft, posted(request))
+    if saved_by_button(request, form):
+        if "advise" not in form.data:
+            return onward(form, Step.DESCRIPTION)
+        ask_for_advice(draft)
+        return to_step(draft, Step.DESCRIPTION, "advice")
+    asked = draft.errands.filter(kind=Errand.Kind.ADVICE).first()
+    return framed(request, draft, Step.DESCRIPTION, "description", form=form, advises=advice_is_offered(), errand=asked)
+
+
+@own_draft
+def errand(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
+    """The fragment that a page polls. At its end, the page is told to look at the draft again."""
+    errand = get_object_or_404(draft.errands, pk=pk)
+    response = render(request, "drafts/errand.html", {"errand": errand, "draft": draft, "slug": draft.task.slug})
+    is_open = errand.latest_job and errand.latest_job.is_open
+    return response if is_open else trigger_client_event(response, "draft-changed")
+
+
+@own_draft
+def inputs(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = forms.VariantForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            add_variant(draft, form.cleaned_data["name"])
+            return to_step(draft, Step.INPUTS)
+    return framed(request, draft, Step.INPUTS, "inputs", variant_form=form, areas=areas(draft, "input"))
+
+
+@own_draft
+def software(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = forms.SoftwareForm(draft, posted(request))
+    if saved_by_button(request, form):
+        return onward(form, Step.SOFTWARE)
+    return framed(request, draft, Step.SOFTWARE, "software", form=form, areas=areas(draft, "software"))
+
+
+@own_draft
+def output(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = forms.OutputForm(draft, posted(request))
+    if saved_by_button(request, form):
+        propose_unless_begun(draft)
+        return onward(form, Step.OUTPUT)
+    shown = {"areas": areas(draft, "reference"), "others": other_files(draft)}
+    return framed(request, draft, Step.OUTPUT, "output", form=form, **shown)
+
+
+@own_draft
+def submit(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = forms.SubmitForm(draft, posted(request))
+    if not saved_by_button(request, form):
+        return framed(request, draft, Step.SUBMIT, "submit", form=form)
+    if "next" in form.data:
+        # The gates belong to the app above this one, so the browser repeats its request there.
+        return redirect("submit-task", draft.task.slug, preserve_request=True)
+    return to_step(draft, Step.SUBMIT)

@@ -1,0 +1,44 @@
+"""The step in which the author tries the grader."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_POST
+
+from portal.access import SignedInRequest
+from portal.drafts.areas import examples
+from portal.drafts.forms import AnswerForm
+from portal.drafts.steps import Step
+from portal.drafts.trying import check_task, keep_example, try_answer
+from portal.drafts.views.frame import framed, own_draft, to_step
+from portal.forms import posted
+from portal.models import Draft, Errand
+from portal.refusals import shown_on
+
+
+@own_draft
+def trying(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    form = AnswerForm(request.user, draft, posted(request), request.FILES or None)
+    if form.is_valid():
+        with shown_on(form):
+            try_answer(draft, form.cleaned_data["answer"], form.cleaned_data.get("variant", ""))
+            return to_step(draft, Step.TRY, "answer")
+    errand = draft.errands.filter(kind=Errand.Kind.ANSWER).first()
+    return framed(request, draft, Step.TRY, "try", answer_form=form, errand=errand, examples=examples(draft))
+
+
+@require_POST
+@own_draft
+def keep(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
+    trial = get_object_or_404(draft.task.trials, pk=pk)
+    good = "good" in request.POST
+    keep_example(draft, trial, good=good)
+    messages.success(request, f"Kept. “Check my task” will make sure that this answer {'passes' if good else 'fails'}.")
+    return to_step(draft, Step.TRY)
+
+
+@require_POST
+@own_draft
+def audit(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    check_task(draft)
+    return to_step(draft, Step.TRY, "audit")
