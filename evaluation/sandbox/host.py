@@ -21,11 +21,14 @@ def python() -> Path:
     return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
-def mounts(hidden: Iterable[Path]) -> list[str | Path]:
+def mounts(hidden: Iterable[Path], environment: Path | None = None) -> list[str | Path]:
     """Options for bwrap that show the system read-only, with every private folder inside it covered."""
     system = [path for name in SYSTEM if (path := Path("/", name)).exists()]
     links = [path for path in system if path.is_symlink()]
-    bound = {*system, *_settings(), python(), *python().parents[1].glob("lib*/")} - set(links)
+    bound = {*system, *_settings(), *_installation(python())}
+    if environment:
+        bound |= {environment, *_installation(environment / "bin/python")}
+    bound = {path for path in bound if set(links).isdisjoint((path, *path.parents))}
     private = {path.resolve() for path in (*hidden, *_private_folders()) if path.is_dir()}
     covered = {path for path in private if not bound.isdisjoint(path.parents)}
 
@@ -38,6 +41,15 @@ def mounts(hidden: Iterable[Path]) -> list[str | Path]:
     for path in covered:
         options += ["--remount-ro", path]
     return options
+
+
+def _installation(interpreter: Path) -> Iterator[Path]:
+    """An interpreter and its libraries, under each name on the way to it."""
+    while interpreter.is_symlink():
+        interpreter = Path(os.path.normpath(interpreter.parent / interpreter.readlink()))
+        if not interpreter.is_relative_to("/usr") and not (interpreter.parents[1] / "pyvenv.cfg").exists():
+            yield from (interpreter.parent, *interpreter.parents[1].glob("lib*/"))
+    yield from (interpreter, *interpreter.parents[1].glob("lib*/"))
 
 
 def _settings() -> Iterator[Path]:

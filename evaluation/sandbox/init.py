@@ -13,17 +13,11 @@ READY, NOT_STARTED, BROKEN = b"ready", b", not started", b", broken"
 
 
 def main(status: int, user: int, memory: int, processes: int, written: int, command: list[str]) -> int:
-    for inherited in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(inherited, signal.SIG_DFL)
+    reset_signals()
     if child := os.fork():
         os.close(status)
         return wait_for(child)
-    lower(resource.RLIMIT_DATA, memory)
-    lower(resource.RLIMIT_NPROC, processes)
-    lower(resource.RLIMIT_FSIZE, written)
-    lower(resource.RLIMIT_CORE, 0)
-    if user:
-        become(user)
+    confine(user, memory, processes, written)
     os.set_inheritable(status, False)
     os.write(status, READY)  # fails if the caller has died, so nothing runs unwatched
     try:
@@ -39,8 +33,26 @@ def main(status: int, user: int, memory: int, processes: int, written: int, comm
 def wait_for(child: int) -> int:
     while (ended := os.wait())[0] != child:
         pass
-    code = os.waitstatus_to_exitcode(ended[1])
+    return exit_code(ended[1])
+
+
+def exit_code(wait_status: int) -> int:
+    code = os.waitstatus_to_exitcode(wait_status)
     return code if code >= 0 else 128 - code
+
+
+def reset_signals() -> None:
+    for inherited in (signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(inherited, signal.SIG_DFL)
+
+
+def confine(user: int, memory: int, processes: int, written: int) -> None:
+    lower(resource.RLIMIT_DATA, memory)
+    lower(resource.RLIMIT_NPROC, processes)
+    lower(resource.RLIMIT_FSIZE, written)
+    lower(resource.RLIMIT_CORE, 0)
+    if user:
+        become(user)
 
 
 def lower(limit: int, value: int) -> None:

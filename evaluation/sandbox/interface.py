@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from pathlib import Path
@@ -38,10 +39,17 @@ class Limits:
 
 @dataclass(frozen=True)
 class View:
-    """What is `shown`, read-only, by its name in the working folder; and host folders that must stay out of sight."""
+    """What is `shown`, read-only, by its name in the working folder; and host folders that must stay out of sight.
+
+    Those shown folders that are `copied` can be written, which leaves the originals alone. `writable` are further
+    top-level folders, kept like /tmp. `python` is a virtual environment, which comes first on the path.
+    """
 
     shown: Mapping[str, Path]
     hidden: tuple[Path, ...] = ()
+    copied: tuple[str, ...] = ()
+    writable: tuple[str, ...] = ()
+    python: Path | None = None
 
 
 class Stop(StrEnum):
@@ -52,6 +60,8 @@ class Stop(StrEnum):
     MEMORY = "used too much memory"
     PROCESSES = "started too many processes"
     WRITTEN = "wrote too much"
+    STEPS = "used all its steps"
+    COST = "used all its money"
 
 
 @dataclass(frozen=True)
@@ -91,3 +101,6 @@ class Sandbox(Protocol):
 
     def collect(self, destination: Path) -> None:
         """Copy the plain files and folders of output/ to a new folder."""
+
+
+OpenSandbox = Callable[[View], AbstractContextManager[Sandbox]]

@@ -34,6 +34,10 @@ def unlock(folder: Path) -> None:
     _system_tool("chmod", "-R", "u+rwX", folder)
 
 
+def write_protect(folder: Path) -> None:
+    _system_tool("chmod", "-R", "a-w", folder)
+
+
 def _system_tool(*command: str | Path) -> None:
     subprocess.run(command, env={"PATH": os.defpath}, capture_output=True, check=False)
 

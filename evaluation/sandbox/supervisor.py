@@ -36,6 +36,11 @@ class Stream:
             self.cut = True
             del self.kept[: -self.limit]
 
+    def pulse(self) -> None:
+        """Give the log its chance to raise."""
+        if self.log:
+            self.log("")
+
 
 def supervise(bwrap: subprocess.Popen[bytes], seconds: float, limits: Limits, writable: Path, log: Log | None) -> Run:
     assert bwrap.stdout and bwrap.stderr  # noqa: PT018
@@ -49,7 +54,7 @@ def supervise(bwrap: subprocess.Popen[bytes], seconds: float, limits: Limits, wr
             _read_some(pipes)
             if stop or (now := time.monotonic()) < next_look:
                 continue
-            stop = Stop.TIME if now - started > seconds else usage.exceeded(limits, _inside(bwrap), writable)
+            stop = Stop.TIME if now - started > seconds else usage.exceeded(limits, inside(bwrap), writable)
             if stop:
                 end(bwrap)
             # Measuring a large tree is slow, so it gets at most a fifth of the time.
@@ -66,7 +71,7 @@ def _read_some(pipes: selectors.BaseSelector) -> None:
             pipes.unregister(pipe.fileobj)
 
 
-def _inside(bwrap: subprocess.Popen[bytes], recursive: bool = True) -> list[psutil.Process]:
+def inside(bwrap: subprocess.Popen[bytes], recursive: bool = True) -> list[psutil.Process]:
     try:
         return psutil.Process(bwrap.pid).children(recursive)
     except psutil.NoSuchProcess:
@@ -78,7 +83,7 @@ def end(bwrap: subprocess.Popen[bytes]) -> None:
     if bwrap.poll() is not None:
         return
     with suppress(psutil.NoSuchProcess, ProcessLookupError):
-        if init := _inside(bwrap, recursive=False):
+        if init := inside(bwrap, recursive=False):
             init[0].kill()
         else:
             os.killpg(bwrap.pid, signal.SIGKILL)

@@ -48,7 +48,8 @@ def test_work_is_graded_as_it_stood_at_the_time_limit(tmp_path, out):
 
 def test_the_log_is_live_and_an_interrupted_run_keeps_its_output(task, out):
     def interrupt(text):
-        raise KeyboardInterrupt(text)
+        if text:
+            raise KeyboardInterrupt(text)
 
     with pytest.raises(KeyboardInterrupt, match="halfway"):
         run_agent(task, f"{SOLVE}; echo halfway; sleep 20; rm output/code.txt", out, progress=interrupt)
@@ -58,7 +59,7 @@ def test_the_log_is_live_and_an_interrupted_run_keeps_its_output(task, out):
 def test_a_run_can_be_confined_with_its_log_relayed(task, out):
     logged = []
     assert confined(run_agent, task, f"echo begun; {SOLVE}", out, progress=logged.append).result.passed
-    assert logged == ["begun\n"]
+    assert "".join(logged) == "begun\n"
 
 
 def test_a_link_to_the_answer_key_is_not_followed(task, out):

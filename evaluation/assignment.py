@@ -1,0 +1,45 @@
+"""What an agent is given, and what makes something an agent."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from evaluation.models.endpoints import Endpoint
+from evaluation.prices import Budget, Meter
+from evaluation.sandbox import Ending, Log
+from evaluation.task import Task
+from evaluation.trajectory import Recorder
+from evaluation.workplace import Workplace
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """The agent feeds `recorder` and `meter` as it goes, so that a run which is cut short keeps its record.
+
+    `log` belongs to the thread that calls `work`. It raises when the run is to stop, so an agent that has nothing to
+    say calls it with "" now and then.
+    """
+
+    task: Task
+    prompt: str
+    seconds: float
+    workplace: Workplace
+    recorder: Recorder
+    meter: Meter
+    log: Log
+
+
+class Agent(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def endpoint(self) -> Endpoint | None: ...
+
+    @property
+    def budget(self) -> Budget: ...
+
+    def require_private_access(self) -> None:
+        """Raise MissingPart if the agent would send a task anywhere that may not see private ones."""
+
+    def work(self, assignment: Assignment) -> Ending:
+        """Work until done or out of budget. A failure that is not the agent's own is a GraderFailure."""

@@ -1,0 +1,1 @@
+"""A desktop, and the 14 tools with which an agent uses one."""
