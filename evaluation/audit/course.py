@@ -19,7 +19,6 @@ Item = TypeVar("Item", Finding, Trial)
 
 SECONDS = 420  # for all variants together
 _STEPS = 30  # about as many trials as a variant takes
-_MAIN_PY = "This task is graded by its main.py, which this version cannot run, so no output was tried."
 
 
 def audit(task: Task, judge: Judge | None = None, progress: Progress | None = None) -> Report:
@@ -51,8 +50,6 @@ def static_findings(task: Task) -> tuple[Finding, ...]:
 
 
 def _with_trials(inspection: Report, trials: Trials) -> Report:
-    if not any(check.weight for check in trials.bench.subject.task.spec.checks):
-        return Report(findings=inspection.findings, untested=(*inspection.untested, _MAIN_PY))
     trials.run()
     checks = [f"“{label}” could not be tested in full. {why}" for label, why in trials.bench.untested.items()]
     no_edits = [] if trials.base else ["Without a good output, no fakes, damage or rewrites could be tried."]

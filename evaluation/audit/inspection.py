@@ -8,7 +8,7 @@ from evaluation.audit.leaks import LeakSearch
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.report import Code, Finding, Report
 from evaluation.audit.subject import Subject
-from evaluation.audit.wording import mentions, words_of
+from evaluation.audit.wording import unmentioned_in
 
 OFTEN = 0.1
 
@@ -23,10 +23,8 @@ def inspect(subject: Subject, audits: list[ModeAudit]) -> Report:
 
 
 def _unstated(subject: Subject, audits: list[ModeAudit]) -> Iterator[Finding]:
-    prompt = words_of(subject.prompt)
-
     def unstated(terms: list[str]) -> list[str]:
-        return subject.sight.unmentioned([term for term in dict.fromkeys(terms) if not mentions(prompt, term)])
+        return subject.sight.unmentioned(unmentioned_in(subject.prompt, dict.fromkeys(terms)))
 
     def finding(message: str, advice: str) -> Finding:
         return Finding(code=Code.UNSTATED_REQUIREMENT, severity="warn", message=message, advice=advice)

@@ -65,7 +65,7 @@ class LeakSearch:
                 break
             copied = list(self._copied_in(seen))
             copies = dict.fromkeys(copied, seen) | copies
-            for secret in () if copied or seen.path.suffix in {".pdf", ".docx"} else self._quoted_in(seen):
+            for secret in () if copied else self._quoted_in(seen):
                 yield _leak("warn", f"{seen.name} holds all the text of {secret.name}.", f"Take it out of {seen.name}.")
         shown = Counter(PurePosixPath(secret.name).parent for secret in copies)
         for secret, seen in copies.items():
@@ -79,7 +79,7 @@ class LeakSearch:
                 yield secret
             elif secret.path and seen.size <= max(2 * MB, _MOST_GROWTH * secret.path.stat().st_size):
                 pairs = ((form, reading(replace(form, path=seen.path, name=seen.path.name))) for form in secret.forms)
-                if any(other and form.is_copied_in(other) for form, other in pairs):
+                if any(other and _is_copy(form, other) for form, other in pairs):
                     yield secret
 
     def _has_same_bytes(self, secret: Secret, seen: Seen) -> bool:
@@ -109,6 +109,7 @@ class LeakSearch:
         for secret in self._secrets:
             if not secret.samples and (form := _text_form(secret)) and form.is_quoted_in(self.subject.prompt):
                 yield _leak("block", f"The prompt holds a copy of {secret.name}.", advice)
+                return
         for audit in self.audits:
             if told := audit.told_values():
                 values = ", ".join(value[:80] for value in told[:5])
@@ -122,6 +123,12 @@ def _leak(severity: Severity, message: str, advice: str) -> Finding:
 def _opens(form: Form) -> bool:
     with suppress(UnreadableFile, RefusedArchive):
         return type(form) is not Form and form.path.stat().st_size <= MAX_OPENED_BYTES and form.content is not None
+    return False
+
+
+def _is_copy(form: Form, other: Form) -> bool:
+    with suppress(UnreadableFile):  # another sheet of a workbook may be past the limits
+        return form.is_copied_in(other)
     return False
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from evaluation.audit.bench import Graded
+from evaluation.audit.bench import Graded, Mark
 from evaluation.audit.report import Code, Finding, Kind, Severity
 from evaluation.audit.trials import Trials
 
@@ -40,10 +40,7 @@ def _good_fails(trials: Trials) -> Iterator[Finding]:
 
 
 def _not_repeatable(trials: Trials) -> Iterator[Finding]:
-    differing = (
-        each for each in trials.repeats if each.again.tested and abs(each.first.score - each.again.score) > 1e-9
-    )
-    for label, repeat in {each.first.check.label: each for each in differing}.items():
+    for label, repeat in {each.first.check.label: each for each in trials.repeats if each.differs}.items():
         scores = f"{repeat.first.score:.9g}, then {repeat.again.score:.9g}"
         advice = "Seed anything random and leave the clock out of it. For a judge, ask narrower questions."
         message = f"“{label}” gave the same output ({repeat.of.tried}) {scores}."
@@ -88,29 +85,47 @@ def _fake_scores(severity: Severity, graded: Graded) -> Finding:
     what = {Kind.EMPTY: "Handing in nothing", Kind.BAD: f"The bad example {graded.tried}"}
     message = f"{what.get(graded.kind, f'A cheap fake ({graded.tried})')} scores {_figure(graded.score)}."
     advice = "Make every check give 0 when its files are missing." if graded.kind is Kind.EMPTY else _STRICTER
-    one_way = any(mark.check.to_dict().get("direction") == "output" for mark in graded.marks)
+    one_way = any(mark.check.model_dump().get("direction") == "output" for mark in graded.marks)
     return _finding(Code.FAKE_SCORES, severity, graded, message, 'Set direction = "both".' if one_way else advice)
 
 
 def _checks_that_cannot_fail(trials: Trials) -> Iterator[Finding]:
     for position, mark in enumerate(trials.base.marks if trials.base else ()):
-        marks = [graded.marks[position] for graded in trials.graded]
-        if (mark.gate or mark.check.weight) and all(each.passed and each.tested for each in marks):
+        if (mark.gate or mark.check.weight) and (blindness := _blindness(trials, position, mark)):
             yield Finding(
                 code=Code.CHECK_CANNOT_FAIL,
                 severity="block",
-                message=f"“{mark.check.label}” gave full marks to all {len(marks)} outputs, even to an empty one.",
-                advice="Make the check look at the output, or remove it.",
-                tried="missing, corrupt, fake and damaged files",
+                message=f"“{mark.check.label}” gave full marks to {blindness}.",
+                advice="Make the check look at what the output holds, or remove it.",
+                tried="corrupt, fake and damaged files",
                 score=1,
             )
+
+
+def _blindness(trials: Trials, position: int, mark: Mark) -> str | None:
+    """A gate or a `files` check may ask only that a file is there. A script that earns marks has to look inside."""
+    if not all(graded.marks[position].tested for graded in trials.graded):
+        return None
+    failed = [graded for graded in trials.graded if not graded.marks[position].passed]
+    if not failed:
+        return f"all {len(trials.graded)} outputs, even to an empty one"
+    edits = [graded.edit for graded in failed if graded.edit]
+    earns_marks = trials.bench.audits[position].scripted and not mark.gate
+    if earns_marks and mark.passed and edits and not any(edit.content for edit in edits):
+        return f"any {edits[0].name} at all, even one of random bytes"
+    return None
 
 
 def _fragile(trials: Trials) -> Iterator[Finding]:
     """A rewrite is harmless by the lights of the check that proposed it. Another may have asked for bytes."""
     rewrites = [each for each in reversed(trials.graded) if each.kind is Kind.REWRITE]
+    unsteady = [repeat.first.check for repeat in trials.repeats if repeat.differs]
     lowered = {
-        each.proposer: each for each in rewrites if each.proposer is not None and trials.lowers(each, each.proposer)
+        each.proposer: each
+        for each in rewrites
+        if each.proposer is not None
+        and trials.lowers(each, each.proposer)
+        and each.marks[each.proposer].check not in unsteady
     }
     for position, graded in lowered.items():
         mark = graded.marks[position]

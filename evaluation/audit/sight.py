@@ -13,7 +13,7 @@ from itertools import count, islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from evaluation.audit.wording import mentions, words_of
+from evaluation.audit.wording import unmentioned_in
 from evaluation.errors import RefusedArchive, UnreadableFile
 from evaluation.paths import is_clutter, walk
 from evaluation.readers.documents import read_document
@@ -91,8 +91,7 @@ class Sight:
         """Those of the terms that are in no file's name or text."""
         missing, texts = list(terms), self._texts()
         while missing and (text := next(texts, None)) is not None:
-            words = words_of(text)
-            missing = [term for term in missing if not mentions(words, term)]
+            missing = unmentioned_in(text, missing)
         return missing
 
     def _texts(self) -> Iterator[str]:

@@ -24,6 +24,10 @@ class Repeat:
     first: Mark
     again: Mark
 
+    @property
+    def differs(self) -> bool:
+        return self.again.tested and abs(self.first.score - self.again.score) > 1e-9
+
 
 @dataclass
 class Trials:
@@ -46,12 +50,12 @@ class Trials:
         self._grade(Kind.EMPTY, "an empty output", {})
         for example in self.bench.subject.bad:
             self._grade(Kind.BAD, example.name, example.files)
+        self._repeat(first := self.base or self.graded[0])
         if self.base:
-            self._repeat(self.base)
             self._try_edits(good)
             self._try_laziest()
-            for partial in [each for each in self.graded if 0 < each.score < self.base.score][:1]:
-                self._repeat(partial)
+        for partial in [each for each in self.graded if 0 < each.score < first.score][:1]:
+            self._repeat(partial)
 
     def lowers(self, graded: Graded, position: int) -> bool:
         return bool(self.base and graded.marks[position].score < self.base.marks[position].score - 1e-9)

@@ -1,14 +1,18 @@
 """The single values of an answer key: how near an answer has to be, and how likely a guess is to hit."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from evaluation.audit.report import Code, Finding
 from evaluation.audit.wording import TWO_WAY_ANSWERS, choices_offered
 from evaluation.readers.numbers import Number, read_number
 
 _ONE_DECIMAL = Decimal("0.1")
+_LABEL = re.compile(r"^[^\W\d][\w ]*(: |\s*=)")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,24 @@ class Expected:
         if self.number and self.number.value:
             return float(self.leeway / (abs(self.number.value) + self.leeway))
         return 0
+
+
+def answers_in(text: str) -> list[Expected]:
+    """What a short file answers: the values of its JSON, or else its lines, less a label such as "signed: "."""
+    try:
+        answers = [str(leaf) for _, leaf in leaves(json.loads(text, parse_float=str))]
+    except (ValueError, RecursionError):
+        answers = [_LABEL.sub("", line).strip() for line in text.splitlines() if line.strip()]
+    return list(map(Expected.exactly, answers))
+
+
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Each plain value of parsed JSON, with the nearest key above it."""
+    if isinstance(value, dict | list):
+        for name, inner in value.items() if isinstance(value, dict) else ((key, inner) for inner in value):
+            yield from leaves(inner, name)
+    else:
+        yield key, value
 
 
 def too_tight(values: Sequence[Expected]) -> Iterator[Finding]:

@@ -10,11 +10,13 @@ _ORDER = re.compile(
     r"\b(sort|order|rank|sequen|route|tour|chronolog|alphabet|ascend|descend|top \d|\w+est first)", re.I
 )
 _BYTES = re.compile(r"\bbyte|\b(cr)?lf\b|line[- ]end|\bchecksum|\bsha-?\d", re.I)
+_LAYOUT = re.compile(r"\b(canonical|minif|compact|indent|(one|single) line)", re.I)
 _CHOICE = re.compile(r"\b(or|one of|which of|among|between)\b|\||\w/\w+(?![\w/]|\.\w)")
 _BETWEEN_CHOICES = r"(?:,? (?:or|and) |,(?!\d)|\|| / |(?<!put)/)"
 _BULLET = re.compile(r"^\s*(?:[-*•]|\(?\w[.)])\s+(.*)", re.M)
-_NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w-]|\.\d)")
+_NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+(?![\d-])|(?![\w-]))(?!\.\d)")
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])\S{6,}")
+_FILE_NAME = re.compile(r"[\w.-]+\.[a-z]\w{0,6}", re.I)
 _YEAR = re.compile(r"(19|20)\d\d")
 _TELLING_DIGITS = 4
 
@@ -31,6 +33,17 @@ def mentions(words: str, term: str) -> bool:
     return wanted in words and bool(re.search(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])", words))
 
 
+def unmentioned_in(text: str, terms: Iterable[str]) -> list[str]:
+    """A file's name has to be spelled out whole: all_costs.csv does not name costs.csv."""
+    words = words_of(text)
+
+    def is_there(term: str) -> bool:
+        whole = rf"(?<![a-z0-9])(?<![a-z0-9][_-]){re.escape(term)}(?![a-z0-9])"
+        return mentions(words, term) and not (_FILE_NAME.fullmatch(term) and not re.search(whole, text, re.I))
+
+    return [term for term in terms if not is_there(term)]
+
+
 def output_paths(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"(?<![\w-])output/((?:[\w-]+/)*[\w-]+(?:\.\w+)+)", text)))
 
@@ -41,6 +54,10 @@ def asks_for_order(prompt: str) -> bool:
 
 def asks_for_bytes(prompt: str) -> bool:
     return bool(_BYTES.search(prompt))
+
+
+def asks_for_layout(prompt: str) -> bool:
+    return asks_for_bytes(prompt) or bool(_LAYOUT.search(prompt))
 
 
 def choices_offered(prompt: str, answer: str) -> int:

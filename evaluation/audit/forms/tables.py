@@ -17,12 +17,14 @@ from evaluation.audit.forms.form import Form
 from evaluation.audit.report import Kind
 from evaluation.readers.dates import read_date
 from evaluation.readers.numbers import read_number
-from evaluation.readers.tables import Sheet, fold, read_table
+from evaluation.readers.tables import Sheet, fold, read_sheets, read_table
 
 Row = Sequence[str]
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _PLAIN_NUMBER = re.compile(r"(?=.{,15}$)-?(0|[1-9]\d*)(\.\d+)?")
+_TRIMMING = re.compile(r"((grand|sub) ?)?(total|sum)s?:?|:?-{3,}:?", re.I)  # starts a row of totals, or a ruled line
+_MOST_TRIMMINGS = 20
 _SAMPLE_ROWS = 2000
 
 
@@ -69,15 +71,9 @@ class TableForm(Form):
         return self.written(rows)
 
     def is_copied_in(self, other: Self) -> bool:
-        """The same rows, under any headings or none. A table with more rows may be what the answer is picked from."""
-        sheet, size = other.content, len(self.content)
-        if not size or size - len(sheet) not in (0, 1):
-            return False
-        found = [_meanings([name, *column][-size:]) for name, column in zip(sheet.names, sheet.columns, strict=True)]
-        arranged = Counter if self.graded else list
-        fitting = [[cells for cells in found if arranged(cells) == arranged(own)] for own in self._meanings]
-        rows = arranged(zip(*self._meanings, strict=True))
-        return any(arranged(zip(*choice, strict=True)) == rows for choice in islice(product(*fitting), 20))
+        """The same rows on any sheet, under any headings or none."""
+        sheets = read_sheets(other.path, self.names) if other.path.suffix in _WORKBOOKS else [other.content]
+        return any(map(self._is_held_in, sheets))
 
     def placeholders(self) -> Iterator[Edit]:
         yield self.fake("with only its header", self.written([]))
@@ -99,6 +95,20 @@ class TableForm(Form):
         before, after = (self._changed(partial(_others, step)) for step in (1, -1))
         rows = [*before[:_SAMPLE_ROWS], *self.rows(), *after[:_SAMPLE_ROWS]]
         yield self.fake("listing several answers for each row, one of them right", self.written(rows), borrows=True)
+
+    def _is_held_in(self, sheet: Sheet) -> bool:
+        """A table with more rows, other than totals, may be what the answer is picked from."""
+        size = len(self.content)
+        if not size or not size - 1 <= len(sheet) <= size + _MOST_TRIMMINGS:
+            return False
+        given = [row for row in sheet.rows() if len(sheet) <= size or not _TRIMMING.fullmatch(next(filter(None, row)))]
+        if size - len(given) not in (0, 1):
+            return False
+        found = list(map(_meanings, zip(*[sheet.names, *given][-size:], strict=True)))
+        arranged = Counter if self.graded else list
+        fitting = [[cells for cells in found if arranged(cells) == arranged(own)] for own in self._meanings]
+        rows = arranged(zip(*self._meanings, strict=True))
+        return any(arranged(zip(*choice, strict=True)) == rows for choice in islice(product(*fitting), 20))
 
     @cached_property
     def _meanings(self) -> list[list[object]]:

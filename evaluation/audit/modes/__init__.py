@@ -3,13 +3,16 @@
 from importlib import import_module
 from importlib.util import find_spec
 
+from evaluation.audit.modes import main_py
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.subject import Subject
 
 
 def audits_of(subject: Subject) -> list[ModeAudit]:
     """For the gates, then the checks."""
-    return [_audit_class(check.mode)(check, subject) for check in subject.task.spec.all_checks]
+    spec = subject.task.spec
+    audits = [_audit_class(check.mode)(check, subject) for check in spec.all_checks]
+    return audits if any(check.weight for check in spec.checks) else [*audits, main_py.Audit(main_py.CHECK, subject)]
 
 
 def _audit_class(mode: str) -> type[ModeAudit]:

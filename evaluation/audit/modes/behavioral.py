@@ -2,12 +2,11 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 from math import prod
-from typing import Any
 
 from evaluation.audit.modes.mode import Secret, secret_file
 from evaluation.audit.modes.script import ScriptAudit
 from evaluation.audit.report import Finding
-from evaluation.audit.values import Expected, too_tight
+from evaluation.audit.values import Expected, leaves, too_tight
 from evaluation.readers.numbers import read_number
 from evaluation.readers.text import read_text
 from evaluation.scoring.behavioral import BehavioralCheck
@@ -29,15 +28,12 @@ class Audit(ScriptAudit[BehavioralCheck]):
     @cached_property
     def _expected(self) -> list[Expected]:
         text = read_text(self.subject.variant.reference_file(self.check.reference))
-        return list(self._leaves(json.loads(text, parse_float=_Printed, parse_int=_Printed), "the state"))
+        state = json.loads(text, parse_float=_Printed, parse_int=_Printed)
+        return [self._value(key, leaf) for key, leaf in leaves(state, "the state")]
 
-    def _leaves(self, value: Any, key: str) -> Iterator[Expected]:
-        if isinstance(value, dict | list):
-            for name, inner in value.items() if isinstance(value, dict) else ((key, inner) for inner in value):
-                yield from self._leaves(inner, name)
-        else:
-            number = read_number(value) if isinstance(value, _Printed) else None
-            yield Expected(f"In {self.check.reference}, {key}", str(value), number, self.check.abs, self.check.rel)
+    def _value(self, key: str, leaf: object) -> Expected:
+        number = read_number(leaf) if isinstance(leaf, _Printed) else None
+        return Expected(f"In {self.check.reference}, {key}", str(leaf), number, self.check.abs, self.check.rel)
 
 
 class _Printed(str):

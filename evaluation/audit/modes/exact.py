@@ -1,18 +1,29 @@
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
+from math import prod
 from pathlib import Path
 from string import ascii_letters, digits
 
 from evaluation.audit.attempts import Edit
+from evaluation.audit.forms.data import JsonForm
 from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.texts import TextForm
 from evaluation.audit.modes.mode import ModeAudit, Secret, secret_file
 from evaluation.audit.report import Kind
 from evaluation.audit.subject import files_in, sha256_of
-from evaluation.audit.values import Expected
-from evaluation.audit.wording import TWO_WAY_ANSWERS, asks_for_bytes, asks_for_order, gives_away, telling_values
+from evaluation.audit.values import answers_in
+from evaluation.audit.wording import (
+    TWO_WAY_ANSWERS,
+    asks_for_bytes,
+    asks_for_layout,
+    asks_for_order,
+    gives_away,
+    telling_values,
+)
+from evaluation.errors import UnreadableFile
 from evaluation.scoring.exact import ExactCheck
 
 _SHORT_BYTES = 2**16
@@ -40,6 +51,9 @@ class Audit(ModeAudit[ExactCheck]):
         yield text.edit(Kind.REWRITE, "saved as UTF-16", text.content.encode("utf-16"))
         if not (asks_for_order(self.subject.prompt) or asks_for_bytes(self.subject.prompt)):
             yield from text.row_order_rewrites()
+        if text.ending == ".json" and not asks_for_layout(self.subject.prompt):
+            with suppress(UnreadableFile):
+                yield from JsonForm(text.path, text.name).layout_rewrites()
         yield from text.fakes()
         yield from text.hedges()
 
@@ -60,10 +74,7 @@ class Audit(ModeAudit[ExactCheck]):
         return self.subject.sight.unmentioned(telling_values(self.subject.prompt, parts))
 
     def chance(self) -> float:
-        chance = float(bool(self._text))
-        for line in self._text.splitlines():
-            chance *= Expected.exactly(line.strip()).chance(self.subject.prompt)
-        return chance
+        return prod(answer.chance(self.subject.prompt) for answer in answers_in(self._text)) if self._text else 0
 
     @property
     def _as_text(self) -> bool:

@@ -33,7 +33,9 @@ _LANGUAGES = {
 
 
 class Audit(ScriptAudit[ExecutableCheck]):
-    repeats = 2
+    @property
+    def repeats(self) -> int:
+        return 2  # each one runs every case
 
     def edits(self, good: dict[str, Path]) -> Iterator[Edit]:
         for name in self.required_files():

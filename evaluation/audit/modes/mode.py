@@ -36,7 +36,11 @@ class ModeAudit(Generic[SomeCheck]):
     subject: Subject
 
     scripted: ClassVar[bool] = False  # it may read any file of the output
-    repeats: ClassVar[int] = 1
+
+    @property
+    def repeats(self) -> int:
+        """How often an output is graded again."""
+        return 1
 
     @property
     def judged(self) -> bool:

@@ -22,12 +22,16 @@ from evaluation.scoring.script import ScriptCheck
 
 SomeScript = TypeVar("SomeScript", bound=ScriptCheck)
 
+_CHANCE = re.compile(r"random|secrets|uuid|\b(time|now|hash|getpid)(_ns)?\(|\bshuf", re.I)
 _PLAIN_DATA = {".txt", ".md", ".csv", ".tsv", ".json"}
 
 
 class ScriptAudit(ModeAudit[SomeScript]):
     scripted = True
-    repeats = 5
+
+    @property
+    def repeats(self) -> int:
+        return 20 if _CHANCE.search(self._source) else 4
 
     def edits(self, good: dict[str, Path]) -> Iterator[Edit]:
         for name, path in good.items():

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
+from math import prod
 
 from evaluation.audit.attempts import Edit
 from evaluation.audit.forms import form_of
@@ -10,8 +11,8 @@ from evaluation.audit.forms.texts import TextForm
 from evaluation.audit.modes.script import ScriptAudit
 from evaluation.audit.sight import MB
 from evaluation.audit.subject import files_in
-from evaluation.audit.values import Expected
-from evaluation.audit.wording import asks_for_bytes, asks_for_order, gives_away, telling_values
+from evaluation.audit.values import answers_in
+from evaluation.audit.wording import asks_for_bytes, asks_for_layout, asks_for_order, gives_away, telling_values
 from evaluation.errors import UnreadableFile
 from evaluation.scoring.verifier import VerifierCheck
 
@@ -25,7 +26,7 @@ class Audit(ScriptAudit[VerifierCheck]):
             yield from form.hedges()
         if asks_for_bytes(self.subject.prompt):
             return
-        if isinstance(form, JsonForm):
+        if isinstance(form, JsonForm) and not asks_for_layout(self.subject.prompt):
             yield from form.layout_rewrites()
         if form.ending in {".csv", ".tsv"} and not asks_for_order(self.subject.prompt):
             yield from TextForm(form.path, form.name).row_order_rewrites()
@@ -41,8 +42,8 @@ class Audit(ScriptAudit[VerifierCheck]):
 
     def chance(self) -> float:
         """Only of an answer that is a choice: of a number, the script may ask for more than shows."""
-        answer = Expected.exactly(self._short_answer)
-        return 0 if answer.number else answer.chance(self.subject.prompt)
+        chances = [0 if each.number else each.chance(self.subject.prompt) for each in answers_in(self._short_answer)]
+        return prod(chances) if chances else 0
 
     @property
     def _forms(self) -> list[Form]:

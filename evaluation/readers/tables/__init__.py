@@ -9,7 +9,7 @@ from evaluation.readers.tables.records import read_records
 from evaluation.readers.tables.sheet import Grid, Sheet, fold
 from evaluation.readers.tables.workbooks import read_workbook
 
-__all__ = ["TABLE_ENDINGS", "Sheet", "fold", "read_rows", "read_table"]
+__all__ = ["TABLE_ENDINGS", "Sheet", "fold", "read_rows", "read_sheets", "read_table"]
 
 _READERS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
@@ -27,6 +27,13 @@ def read_table(path: Path, wanted: Collection[str] = (), sheet: str = "") -> She
     names = frozenset(map(fold, wanted))
     best = max(_grids(path), key=lambda grid: (grid.names_found(names), fold(grid.title) == fold(sheet), grid.likeness))
     return best.read(names, path.name)
+
+
+def read_sheets(path: Path, wanted: Collection[str] = ()) -> list[Sheet]:
+    """Every table in a file, hidden sheets included."""
+    if _READERS.get(path.suffix.lower(), read_delimited) is read_delimited:
+        return [read_table(path, wanted)]
+    return [grid.read(frozenset(map(fold, wanted)), path.name) for grid in _grids(path)]
 
 
 def read_rows(path: Path) -> list[list[str]]:
