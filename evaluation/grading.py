@@ -2,37 +2,67 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from math import fsum
 from pathlib import Path
 
+from evaluation.ale.evaluating import MainPyCheck
 from evaluation.errors import GraderFailure, InvalidTask, RefusedArchive, UnreadableFile
 from evaluation.judge import Judge
-from evaluation.outputs import opened_output
-from evaluation.results import CheckResult, Outcome, Result
+from evaluation.outputs import plain_output, unwrapped
+from evaluation.results import PASS_MARK, CheckResult, Outcome, Result
+from evaluation.sandbox import OpenSandbox
 from evaluation.scoring.check import Check, Grading
 from evaluation.task import Task, Variant
 
 _NOT_RUN = "Not run, because a gate failed."
 
 
-def grade(task: Task, output: Path, variant: Variant | str | int | None = None, judge: Judge | None = None) -> Result:
+def grade(
+    task: Task,
+    output: Path,
+    variant: Variant | str | int | None = None,
+    judge: Judge | None = None,
+    machine: OpenSandbox | None = None,
+) -> Result:
     """Grade a folder or a zip. Raises InvalidTask, RefusedArchive or GraderFailure, and nothing else."""
-    if not any(check.weight for check in task.spec.checks):
-        raise GraderFailure("This task is graded by its main.py, which this version cannot run.")
-    chosen = variant if isinstance(variant, Variant) else task.variant(variant)
     judge = judge or Judge()
     earlier = len(judge.judgements)
     with _surprises_as_failures():
+        task.require_grader()
+        chosen = variant if isinstance(variant, Variant) else task.variant(variant)
         task.verify(chosen)
-        with opened_output(output, task.spec) as folder:
-            results = tuple(_run_checks(Grading(task, chosen, folder, judge)))
+        with plain_output(output) as folder:
+            grading = Grading(task, chosen, unwrapped(folder, task.spec), judge)
+            in_doubt = task.main and grading.output != folder
+            results = _best_reading(replace(grading, output=folder), grading) if in_doubt else _run_checks(grading)
     return Result(score=_total(results), checks=results, judgements=tuple(judge.judgements[earlier:]))
 
 
-def _run_checks(grading: Grading) -> Iterator[CheckResult]:
+def _best_reading(*readings: Grading) -> tuple[CheckResult, ...]:
+    """Only a main.py knows whether it expects the one folder that an output consists of, so it is shown both."""
+    best: tuple[CheckResult, ...] = ()
+    failure = None
+    for reading in readings:
+        try:
+            best = max(filter(None, (best, _run_checks(reading))), key=_total)
+        except GraderFailure as error:
+            failure = failure or error
+        if best and _total(best) >= PASS_MARK:
+            break
+    if failure and not (best and _total(best)):
+        raise failure
+    return best
+
+
+def _run_checks(grading: Grading) -> tuple[CheckResult, ...]:
+    return tuple(_each_result(grading))
+
+
+def _each_result(grading: Grading) -> Iterator[CheckResult]:
     spec = grading.task.spec
     shut = False
-    for position, check in enumerate(spec.all_checks):
+    for position, check in enumerate((*spec.gates, MainPyCheck()) if grading.task.main else spec.all_checks):
         gate = position < len(spec.gates)
         outcome = Outcome(score=0, reason=_NOT_RUN, public_reason=_NOT_RUN) if shut else run_check(check, grading)
         shut = shut or (gate and not outcome.passed)

@@ -17,6 +17,13 @@ from evaluation.spec import TaskSpec
 @contextmanager
 def opened_output(output: Path, spec: TaskSpec) -> Iterator[Path]:
     """The output's plain files, without links, clutter or an enclosing folder. The original is untouched."""
+    with plain_output(output) as folder:
+        yield unwrapped(folder, spec)
+
+
+@contextmanager
+def plain_output(output: Path) -> Iterator[Path]:
+    """The same, with any enclosing folder left in place."""
     if not output.exists():
         raise RefusedArchive(f"There is no folder or zip at {output}.")
     with TemporaryDirectory(prefix="lastexam-output-") as scratch:
@@ -28,7 +35,7 @@ def opened_output(output: Path, spec: TaskSpec) -> Iterator[Path]:
         else:
             # A verifier sees reference/ beside output/, so a link left in place could lead it to the answers.
             _copy_plain(output, folder)
-        yield _unwrapped(folder, spec)
+        yield folder
 
 
 def _is_plain(path: Path) -> bool:
@@ -43,7 +50,7 @@ def _copy_plain(source: Path, target: Path) -> None:
         (_copy_plain if path.is_dir() else shutil.copy)(path, target / path.name)
 
 
-def _unwrapped(folder: Path, spec: TaskSpec) -> Path:
+def unwrapped(folder: Path, spec: TaskSpec) -> Path:
     entries = list(folder.iterdir())
     if len(entries) != 1 or not entries[0].is_dir():
         return folder

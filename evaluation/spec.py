@@ -5,12 +5,17 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import Field, PlainSerializer, PlainValidator, StringConstraints, ValidationError
+from pydantic import Field, NonNegativeInt, PlainSerializer, PlainValidator, StringConstraints, ValidationError
 from pydantic_core import ErrorDetails
 
 from evaluation.errors import InvalidTask
+from evaluation.paths import RelativePath
 from evaluation.scoring.check import Check, Settings, parse_check
 
+BASE_VARIANT = "base"
+VARIANT_NAME = r"^\w[\w .+-]{0,99}$"
+
+VariantName = Annotated[str, StringConstraints(pattern=VARIANT_NAME)]
 AnyCheck = Annotated[Check, PlainValidator(parse_check), PlainSerializer(Check.to_dict)]
 Words = Annotated[str, StringConstraints(pattern=r"\S")]
 
@@ -23,6 +28,23 @@ class Needs(Settings):
     web_search: bool = False
     licence: str = ""
     compute: str = ""
+    python: RelativePath | Literal[""] = ""  # for a main.py: the name of one of the operator's environments
+
+
+class Imported(Settings):
+    """What `import-tasks` records of a task of the ALE harness."""
+
+    id: Annotated[RelativePath, StringConstraints(pattern=r"^[^/]+/[^/]+$")]
+    declared: tuple[VariantName, ...] = ()  # the names of the variants that load() gave, if it could be run
+    variants: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)  # the indexes of those that are set here
+    lacks_data: bool = False
+
+    def variant_name(self, index: int) -> str:
+        return self.declared[index] if index < len(self.declared) else default_variant_name(index)
+
+
+def default_variant_name(index: int) -> str:
+    return f"v{index}" if index else BASE_VARIANT
 
 
 class TaskSpec(Settings):
@@ -36,6 +58,7 @@ class TaskSpec(Settings):
     expected_output: str = ""
     time_limit_seconds: int = Field(18_000, gt=0)
     needs: Needs = Needs()
+    ale: Imported | None = None
     gates: tuple[AnyCheck, ...] = Field((), alias="gate")
     checks: tuple[AnyCheck, ...] = Field((), alias="check")
 

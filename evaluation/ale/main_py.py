@@ -1,0 +1,67 @@
+"""A task's main.py, and the variants that it declares. It is never imported here, only run in the sandbox."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from evaluation.ale import calls
+from evaluation.ale.calls import Declared
+from evaluation.ale.code import Code
+from evaluation.ale.pythons import python_for
+from evaluation.errors import GraderFailure, MissingPart
+from evaluation.sandbox import View, open_sandbox
+from evaluation.spec import VARIANT_NAME, Needs, default_variant_name
+
+MAIN = "main.py"
+LOAD_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class MainPy:
+    folder: Path
+    id: str  # CLUSTER/NAME, which is its place in the tree
+    needs: Needs
+
+    @cached_property
+    def code(self) -> Code:
+        return Code.of(self.folder)
+
+    @property
+    def source(self) -> str:
+        return self.code.source
+
+    @property
+    def python(self) -> Path | None:
+        return python_for(self.id, self.needs.python)
+
+    @cached_property
+    def declared(self) -> tuple[Declared, ...]:
+        """Raises GraderFailure."""
+        try:
+            with open_sandbox(View({}, (self.folder,), python=self.python)) as sandbox:
+                sandbox.start()
+                reply = calls.reply_to(sandbox.run(calls.COMMAND, LOAD_SECONDS, self.request("load")), "load")
+            reply.raise_fault()
+        except GraderFailure:
+            require_linux(self.needs.os)  # whatever else it lacks, this is what stands in its way
+            raise
+        return reply.variants
+
+    def request(self, step: calls.Step, variant: int = 0) -> bytes:
+        return calls.request(self.code, self.id, step, variant)
+
+
+def require_linux(system: str) -> None:
+    if system != "linux":
+        name = {"windows": "Windows", "macos": "macOS"}.get(system, system)
+        raise MissingPart(f"This task's main.py runs only on {name}, and the sandbox here is Linux.")
+
+
+def variant_names(declared: Sequence[Declared]) -> tuple[str, ...]:
+    """By their own names if each has one that can name a folder, and otherwise all by their indexes."""
+    names = tuple(each.name for each in declared)
+    if len(set(names)) == len(names) and all(re.fullmatch(VARIANT_NAME, name) for name in names):
+        return names
+    return tuple(map(default_variant_name, range(len(names))))

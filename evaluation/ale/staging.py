@@ -1,0 +1,56 @@
+"""How a task with a main.py meets its agent: the prompt from load(), the paths that it names, and start()."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluation.ale import calls
+from evaluation.ale.main_py import MainPy, require_linux
+from evaluation.errors import MissingPart
+from evaluation.paths import walk
+from evaluation.sandbox import Run
+from evaluation.task import Task, Variant
+
+Runner = Callable[[Sequence[str], float, bytes], Run]
+
+START_SECONDS = 1800
+NO_DATA = (
+    "This task has no data: there is nothing in its {}. "
+    "Name the folder that holds it with --data, or on a site attach it to the task."
+)
+
+
+@dataclass(frozen=True)
+class Stage:
+    prompt: str
+    writable: tuple[str, ...] = ()
+    python: Path | None = None
+    start: Callable[[Runner], None] | None = None
+
+
+def stage_for_agent(task: Task, variant: Variant) -> Stage:
+    """For any task. One that could not be graded afterwards is refused now, before an agent spends anything."""
+    task.require_grader()
+    if not task.main:
+        return Stage(task.spec.prompt)
+    main, index, declared = runnable(task, variant)
+    if declared.needs_data and not any(map(holds_files, (variant.input, variant.software, variant.reference))):
+        raise MissingPart(NO_DATA.format("input/"))
+
+    def start(run: Runner) -> None:
+        calls.reply_to(run(calls.COMMAND, START_SECONDS, main.request("start", index)), "start").raise_fault()
+
+    return Stage(task.prompt(variant), declared.writable, main.python, start)
+
+
+def runnable(task: Task, variant: Variant) -> tuple[MainPy, int, calls.Declared]:
+    """The task's main.py, with the variant's index in its load() and what is declared there."""
+    assert task.main
+    index = task.index_in_load(variant)
+    declared = task.main.declared[index]
+    require_linux(declared.system or task.spec.needs.os)
+    return task.main, index, declared
+
+
+def holds_files(folder: Path) -> bool:
+    return any(path.is_file() for path in walk(folder))
