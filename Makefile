@@ -1,21 +1,37 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TEST_PACKAGES := bubblewrap chromium fonts-dejavu-core postgresql python3-tk redis-server x11-xserver-utils xdotool xvfb
+LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: run setup test lint lock
+.PHONY: run setup test test-tools system-packages s3-server lint style types lock
 
+# Without the sandbox the demo still starts; the tasks that need one wait, and say so.
 run: .venv/runtime
+	@scripts/system-packages bubblewrap || true
 	@exec $(BIN)/lastexam serve --demo $(if $(PORT),--port $(PORT))
 
 setup: .venv/development
 
-test: setup
-	@scripts/system-packages bubblewrap chromium
-	$(BIN)/pytest -n 2 $(ARGS)
+test: setup test-tools
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/python -m tests.on_postgresql --numprocesses=2 --dist=loadfile
 
-lint: setup
+test-tools: system-packages s3-server
+
+system-packages:
+	@scripts/system-packages $(TEST_PACKAGES)
+
+s3-server:
+	@scripts/s3-server
+
+lint: types style
+
+types: setup
+	$(BIN)/mypy
+
+style: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 
@@ -24,7 +40,6 @@ lock:
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile $(LOCK) pyproject.toml -o requirements.txt
 	$(BIN)/uv pip compile $(LOCK) pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt
-LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Last Exam needs Python 3.11 or newer: make PYTHON=python3.11")'

@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
 
-QUEUES = ("default", "runs")
+QUEUES = {"default": "Grading, reviews and mail", "runs": "Agents"}
 SWEEP_SECONDS = 5
 
 # Celery's Django hook puts the working directory first on the path, where a stray review.py would replace our app.
@@ -19,6 +19,7 @@ sys.path[:] = search_path
 
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
+    broker_connection_max_retries=None,
     task_default_queue="default",
     task_ignore_result=True,
     worker_enable_remote_control=False,

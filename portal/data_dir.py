@@ -1,10 +1,17 @@
 """Where an installation keeps its state. Loads no Django, so that `serve` can look before anything starts."""
 
+import fcntl
 import os
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+DEMO_SIGN_INS = "sign-ins.txt"  # the demo writes it last, so it also says that the demo is whole
+
+
+class DirectoryInUse(Exception):
+    pass
 
 
 def data_dir(*, demo: bool) -> Path:
@@ -18,6 +25,14 @@ def data_dir(*, demo: bool) -> Path:
 def subfolder(folder: Path, name: str) -> Path:
     (folder / name).mkdir(mode=0o700, exist_ok=True)
     return folder / name
+
+
+def lock(folder: Path) -> None:
+    """Held until this process ends."""
+    try:
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise DirectoryInUse(f"Another `lastexam serve` is using {folder}. Stop it first.") from None
 
 
 def secret_key(folder: Path) -> str:

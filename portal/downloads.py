@@ -16,6 +16,7 @@ def file_download(blob: Blob, path: str) -> FileResponse:
     name = PurePosixPath(path).name
     response = FileResponse(open_blob(blob), as_attachment=True, filename=name, content_type="application/octet-stream")
     response.block_size = CHUNK_BYTES
+    response["Content-Length"] = blob.size
     return response
 
 

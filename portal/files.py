@@ -6,7 +6,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import IO
 
@@ -63,6 +64,7 @@ def store_bytes(content: bytes) -> Blob:
 
 
 def open_blob(blob: Blob) -> IO[bytes]:
+    """To be read from start to end: on S3 storage it cannot seek."""
     return storages["default"].open(blob.storage_name)
 
 
@@ -77,6 +79,28 @@ def place(blob: Blob, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(storage, FileSystemStorage):
         target.hardlink_to(storage.path(blob.storage_name))
-    else:
-        with open_blob(blob) as source, target.open("wb") as copy:
-            shutil.copyfileobj(source, copy, CHUNK_BYTES)
+        return
+    try:
+        target.hardlink_to(settings.LOCAL_COPIES_DIR / blob.sha256)
+        target.touch()
+    except FileNotFoundError:
+        _fetch(blob, target)
+
+
+def _fetch(blob: Blob, target: Path) -> None:
+    with open_blob(blob) as source, target.open("wb") as copy:
+        shutil.copyfileobj(source, copy, CHUNK_BYTES)
+    target.chmod(0o555)
+    if blob.size >= CHUNK_BYTES:
+        with suppress(FileExistsError):
+            (settings.LOCAL_COPIES_DIR / blob.sha256).hardlink_to(target)
+        _trim_local_copies()
+
+
+def _trim_local_copies() -> None:
+    """Large files stay on this machine, so that a task's inputs are not fetched again for each output."""
+    with suppress(FileNotFoundError):  # another worker is trimming too
+        copies = sorted(settings.LOCAL_COPIES_DIR.iterdir(), key=lambda copy: -copy.stat().st_mtime)
+        for copy, total in zip(copies, list(accumulate(copy.stat().st_size for copy in copies)), strict=True):
+            if total > settings.LOCAL_COPIES_BYTES:
+                copy.unlink()

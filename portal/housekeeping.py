@@ -1,6 +1,6 @@
 """Removes what nothing refers to any more."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.sessions.models import Session
 from django.core.files.storage import storages
@@ -8,10 +8,12 @@ from django.db import transaction
 from django.db.models import CASCADE, Exists, ForeignObjectRel, Model, OuterRef, QuerySet
 from django.utils import timezone
 
-from portal.models import Blob, Folder, Job
+from portal.models import Blob, Event, Folder, Job
 
 # Files are stored before the row that refers to them, so a fresh one is never judged unused.
 GRACE = timedelta(days=7)
+BACKUP_BEGUN = "backup-begun"
+BACKUP_TIME = timedelta(hours=12)
 
 
 def remove_unused() -> None:
@@ -19,6 +21,11 @@ def remove_unused() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     _unreferenced(Job).filter(status__in=[Job.Status.DONE, Job.Status.CANCELLED], ended_at__lt=cutoff).delete()
     _unreferenced(Folder).filter(stored_at__lt=cutoff).delete()
+    if not Event.objects.filter(kind=BACKUP_BEGUN, at__gt=timezone.now() - BACKUP_TIME).exists():
+        _remove_unused_files(cutoff)  # a backup under way may still have to copy them
+
+
+def _remove_unused_files(cutoff: datetime) -> None:
     unused_blobs = _unreferenced(Blob).filter(stored_at__lt=cutoff)
     for blob in unused_blobs:
         with transaction.atomic():

@@ -100,8 +100,10 @@ def cancel(job: Job) -> None:
 def work_off(queue: str = "default") -> None:
     """Run jobs until none is due."""
     while run := claim_next(queue):
+        began = time.perf_counter()
         with _renewing_lease(run):
             _carry_out(run)
+        logger.info("Ran %s", run.job, extra=_facts(run.job) | {"seconds": round(time.perf_counter() - began, 3)})
 
 
 def claim_next(queue: str) -> Run | None:
@@ -129,7 +131,7 @@ def _carry_out(run: Run) -> None:
         run.row().update(**waiting, claim=None, error=str(missing))
     except Exception as error:
         # Only the type is logged: the message may quote an answer key.
-        logger.error("%s failed on try %d of %d with %s", job, job.tries, MAX_TRIES, type(error).__name__)
+        logger.error("%s failed on try %d with %s", job, job.tries, type(error).__name__, extra=_facts(job))
         later = _in(settings.JOB_RETRY_SECONDS * 4 ** (job.tries - 1))
         again = {"status": Job.Status.QUEUED, "due_at": later, "claim": None}
         run.row().update(
@@ -161,6 +163,10 @@ def _renewing_lease(run: Run) -> Iterator[None]:
     finally:
         ended.set()
         renewer.join()
+
+
+def _facts(job: Job) -> dict[str, Any]:
+    return {"job": job.pk, "function": job.function, "queue": job.queue, "try": job.tries}
 
 
 def _wake_on_commit(queue: str) -> None:

@@ -5,10 +5,10 @@ from pathlib import PurePosixPath
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from evaluation.previews import preview
 
 from evaluation.errors import GraderFailure, UnreadableFile
 from evaluation.isolation import confined
+from evaluation.previews import preview
 from evaluation.results import Evidence, Passage
 from portal.folders import laid_out
 from portal.models import Blob

@@ -25,7 +25,13 @@ SECRET_KEY = env.str("LASTEXAM_SECRET_KEY", "") or secret_key(DATA_DIR)
 DEBUG = env.bool("LASTEXAM_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = env.int("LASTEXAM_PROXIES", 0)
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
+if SITE_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # asked for on the machine itself, behind the proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SESSION_COOKIE_NAME = "lastexam_demo_session" if DEMO else "lastexam_session"
 TIME_ZONE = env.str("LASTEXAM_TIME_ZONE", "UTC")
 USE_I18N = False
@@ -41,6 +47,9 @@ QUORUM = env.int("LASTEXAM_QUORUM", 2)
 PUBLIC_SHARE = env.float("LASTEXAM_PUBLIC_SHARE", 0.1)
 ROTATION_DAYS = env.int("LASTEXAM_ROTATION_DAYS", 0)
 SUBMISSIONS_PER_DAY = env.int("LASTEXAM_SUBMISSIONS_PER_DAY", 5)
+APPLICATIONS_PER_HOUR = env.int("LASTEXAM_APPLICATIONS_PER_HOUR", 5)
+MODEL_REQUESTS_PER_HOUR = env.int("LASTEXAM_MODEL_REQUESTS_PER_HOUR", 60)
+REQUIRE_TOTP = env.bool("LASTEXAM_REQUIRE_TOTP", False)
 
 # Where the upper apps plug in. They are named by string, since imports run one way.
 
@@ -66,9 +75,14 @@ DATABASES = {
         "CONN_MAX_AGE": 600,
     }
 }
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}}
+if not DEMO and env.str("DATABASE_URL", ""):
+    DATABASES["default"] = env.db("DATABASE_URL") | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+    # Rate limits have to hold across web processes, also while the broker is away.
+    CACHES["default"] |= {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
         # Stored files keep no mode of their own, so each may be run, as a task's scripts must. The folder is private.
@@ -76,6 +90,21 @@ STORAGES = {
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if not DEMO and env.str("LASTEXAM_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "portal.s3.StreamingS3Storage",
+        "OPTIONS": {
+            "bucket_name": env.str("LASTEXAM_S3_BUCKET"),
+            "endpoint_url": env.str("LASTEXAM_S3_ENDPOINT_URL", None),
+            "region_name": env.str("LASTEXAM_S3_REGION", None),
+            "access_key": env.str("LASTEXAM_S3_ACCESS_KEY"),
+            "secret_key": env.str("LASTEXAM_S3_SECRET_KEY"),
+            "security_token": None,
+            "session_profile": None,
+        },
+    }
+LOCAL_COPIES_DIR = subfolder(DATA_DIR, "copies")
+LOCAL_COPIES_BYTES = int(env.float("LASTEXAM_LOCAL_COPIES_GB", 20) * 2**30)
 FILE_UPLOAD_TEMP_DIR = str(SCRATCH_DIR)
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a release form has a few fields for each task in the pool
 
@@ -87,6 +116,9 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
     "control_folder": str(subfolder(BROKER_DIR, "control")),
     "polling_interval": 0.05,
 }
+if not DEMO and env.str("LASTEXAM_BROKER_URL", ""):
+    CELERY_BROKER_URL = env.str("LASTEXAM_BROKER_URL")
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2}  # no page waits for a broker
 JOB_LEASE_SECONDS = env.float("LASTEXAM_JOB_LEASE_SECONDS", 60)
 JOB_RETRY_SECONDS = env.float("LASTEXAM_JOB_RETRY_SECONDS", 15)
 
@@ -112,12 +144,15 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "portal.operations.logs.log_requests",
+    "leaderboard.boards.keeping.KeptPagesMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -128,6 +163,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "portal.accounts.two_factor.TwoFactorMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "portal.refusals.RefusalMiddleware",
 ]
@@ -174,11 +210,24 @@ CONTENT_SECURITY_POLICY = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": "%(levelname)s %(name)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": True,
+        },
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": env.str("LASTEXAM_LOG_FORMAT", "text")}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "portal": {"level": env.str("LASTEXAM_LOG_LEVEL", "WARNING").upper()},
+    },
 }
+METRICS_TOKEN = env.str("LASTEXAM_METRICS_TOKEN", "")
 
 # Accounts
 
@@ -199,6 +248,9 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
 ACCOUNT_SESSION_REMEMBER = True
+MFA_TOTP_ISSUER = SITE_NAME
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # an invitation, not a confirmation mail, vouches for the address of a role
 
 # The API
 
@@ -213,7 +265,7 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_THROTTLE_CLASSES": ["portal.api.throttling.Throttle"],
     "EXCEPTION_HANDLER": "portal.api.errors.respond",
-    "NUM_PROXIES": env.int("LASTEXAM_PROXIES", 0),
+    "NUM_PROXIES": PROXIES,
 }
 API_REQUESTS_PER_MINUTE = env.int("LASTEXAM_API_REQUESTS_PER_MINUTE", 600)
 SPECTACULAR_SETTINGS = {

@@ -1,5 +1,7 @@
 """Trying the real grader on a task folder: an audit, one answer, or an agent. Each runs as a job."""
 
+from contextlib import suppress
+
 from django.db import transaction
 
 from evaluation.audit import audit
@@ -9,10 +11,12 @@ from evaluation.isolation import confined
 from evaluation.judge import Judge
 from evaluation.lifecycle import run_agent
 from evaluation.results import Value
+from evaluation.spec import TaskSpec
 from evaluation.task import Task as LoadedTask
-from portal.files import scratch
+from portal.files import read_blob, scratch
 from portal.folders import laid_out, save_folder, store_tree
 from portal.jobs import Run, enqueue
+from portal.limits import spend_model_request
 from portal.models import Folder, Person, Task, Trial
 from portal.versions import opened
 
@@ -34,10 +38,21 @@ def try_agent(task: Task, folder: Folder, by: Person, command: str, variant: str
 
 @transaction.atomic
 def _start(trial: Trial, queue: str = "default") -> Trial:
+    if trial.by and _may_ask_the_judge(trial.folder):
+        spend_model_request(trial.by)
     trial.save()
     trial.job = enqueue(carry_out, queue=queue, trial_id=trial.pk)
     trial.save(update_fields=["job"])
     return trial
+
+
+def _may_ask_the_judge(folder: Folder) -> bool:
+    """A folder that is no valid task gets that as its trial's outcome."""
+    with suppress(InvalidTask):
+        for file in folder.files.filter(path="task.toml"):
+            spec = TaskSpec.from_toml(read_blob(file.blob).decode(errors="replace"))
+            return any(check.mode == "semantic" or check.to_dict().get("probes") for check in spec.all_checks)
+    return False
 
 
 def carry_out(run: Run, trial_id: int) -> None:

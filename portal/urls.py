@@ -6,15 +6,13 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from portal import views
 
 urlpatterns = [
-    path("healthz", views.health, name="health"),
     path("desk/", views.desk, name="desk"),
     path("trials/<int:pk>/", views.trial, name="trial"),
     path("trials/<int:pk>/stop/", views.stop_trial, name="stop-trial"),
-    path("jobs/", views.job_list, name="jobs"),
-    path("jobs/<int:pk>/retry/", views.retry_job, name="retry-job"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("", include("portal.accounts.urls")),
+    path("", include("portal.operations.urls")),
     path("", include("portal.outreach.urls")),
     path("", include("portal.drafts.urls")),
     path("", include("portal.uploads.urls")),

@@ -18,9 +18,9 @@ from portal.refusals import Refused
 AGENT_FOLDERS = ("input", "software")
 
 
-def new_task(author: Person | None, **origin: str) -> Task:
-    """The slug is random: a title may change, and a clash would tell one expert of another's work."""
-    return Task.objects.create(slug=secrets.token_hex(5), author=author, **origin)
+def new_task(author: Person | None, slug: str = "", **origin: str) -> Task:
+    """The slug is random unless given: a title may change, and a clash would tell one expert of another's work."""
+    return Task.objects.create(slug=slug or secrets.token_hex(5), author=author, **origin)
 
 
 def with_spec(contents: Contents, spec: TaskSpec) -> dict[str, Blob]:
@@ -33,7 +33,7 @@ def spec_of(version: TaskVersion) -> TaskSpec:
 
 @contextmanager
 def opened(folder: Folder) -> Iterator[evaluator.Task]:
-    """A stored task folder as the evaluator takes it. Reads no file but task.toml; raises InvalidTask."""
+    """A stored task folder as the evaluator takes it. Raises InvalidTask."""
     with laid_out(folder.contents()) as root:
         yield evaluator.load_task(root)
 

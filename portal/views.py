@@ -1,20 +1,13 @@
-"""Pages that belong to no gate: health, the desk, trials and the operator's jobs."""
+"""Pages that belong to no gate: the desk, and trials."""
 
-from django.contrib import messages
-from django.db.models import Count
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from portal import jobs
-from portal.access import SignedInRequest, signed_in, trials_for, troubled_jobs
+from portal.access import SignedInRequest, signed_in, trials_for
 from portal.desk import desk_of
-from portal.models import Job, Role, Subdomain
-
-
-def health(request: HttpRequest) -> HttpResponse:
-    Subdomain.objects.exists()
-    return JsonResponse({"status": "ok"})
+from portal.models import Job
 
 
 @signed_in()
@@ -33,21 +26,3 @@ def trial(request: SignedInRequest, pk: int) -> HttpResponse:
 def stop_trial(request: SignedInRequest, pk: int) -> HttpResponse:
     jobs.cancel(get_object_or_404(Job, pk__in=trials_for(request.user).filter(pk=pk, by=request.user).values("job")))
     return trial(request, pk=pk)
-
-
-@signed_in(Role.OPERATOR)
-def job_list(request: SignedInRequest) -> HttpResponse:
-    counts = dict(Job.objects.values_list("status").annotate(Count("pk")))
-    context = {
-        "counts": [(status.label, counts.get(status, 0)) for status in Job.Status],
-        "troubled": troubled_jobs().order_by("-pk")[:200],
-    }
-    return render(request, "portal/jobs.html", context)
-
-
-@require_POST
-@signed_in(Role.OPERATOR)
-def retry_job(request: SignedInRequest, pk: int) -> HttpResponse:
-    jobs.retry(get_object_or_404(troubled_jobs(), pk=pk))
-    messages.success(request, "The job is queued again.")
-    return redirect("jobs")

@@ -29,6 +29,7 @@ class Site:
     def __init__(self, folder, *options, command=LASTEXAM, **settings):
         self.folder, self.options, self.command, self.port = Path(folder), options, command, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.process = None
         self.data = self.folder / "data"
         kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}
         self.environment = kept | {"LASTEXAM_DATA_DIR": str(self.data)} | settings
@@ -46,15 +47,20 @@ class Site:
             words = [self.command, "serve", "--port", str(self.port), *self.options]
             self.process = subprocess.Popen(words, cwd=self.folder, env=self.environment, stdout=log, stderr=log)
         try:
-            wait_for(lambda: "is running at" in self.printed or self.process.poll() is not None, seconds=300)
+            wait_for(lambda: "is running" in self.printed or self.process.poll() is not None, seconds=300)
             assert self.process.poll() is None, self.printed
         except BaseException:
             self.stop()
             raise
 
     def stop(self):
-        self.process.send_signal(signal.SIGINT)
-        return self.process.wait(60)
+        if self.process:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(60)
+
+    @property
+    def workers(self):
+        return [self]
 
     @property
     def printed(self):

@@ -340,12 +340,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("set", models.CharField(choices=[("public", "Public"), ("private", "Private")], max_length=10)),
-                (
-                    "key",
-                    models.CharField(
-                        help_text="A request that comes again with the same key makes nothing new.", max_length=200
-                    ),
-                ),
+                ("key", models.CharField(help_text="The id of its upload, which it outlives.", max_length=200)),
                 ("file_name", models.CharField(blank=True, max_length=255)),
                 (
                     "digest",

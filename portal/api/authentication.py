@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from portal.accounts.tokens import find_token
+from portal.accounts.two_factor import REQUIRED, must_set_up
 from portal.models import Person, Token
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class TokenAuthentication(BaseAuthentication):
         token = find_token(secret.strip())
         if token is None:
             raise AuthenticationFailed("This token is unknown or revoked.")
+        if must_set_up(token.owner):
+            raise PermissionDenied(REQUIRED)
         return token.owner, token
 
     def authenticate_header(self, request: Request) -> str:

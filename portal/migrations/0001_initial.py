@@ -591,6 +591,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("import", "Importing a task folder"),
+                            ("proposal", "Proposing the grading"),
                             ("answer", "Trying an answer"),
                             ("advice", "Asking for advice"),
                         ],
@@ -598,7 +599,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("file_name", models.TextField(blank=True)),
-                ("advice", models.JSONField(null=True)),
+                ("outcome", models.JSONField(help_text="The advice, or the notes on a proposal.", null=True)),
                 ("problem", models.TextField(blank=True)),
                 (
                     "job",
@@ -649,6 +650,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("gate", models.BooleanField(default=False)),
                 ("settings", models.JSONField(help_text="Its table of task.toml. That of a new check may lack keys.")),
+                ("why", models.TextField(blank=True, help_text="Why it was proposed, until its author changes it.")),
                 (
                     "writer",
                     models.CharField(blank=True, help_text="The browser tab that last wrote it.", max_length=32),

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from portal.forms import posted
+from portal.limits import spend_application
 from portal.models import Invitation, Person
 from portal.outreach.applications import apply
 from portal.outreach.forms import ApplicationForm, JoinForm
@@ -18,9 +19,11 @@ from portal.refusals import shown_on
 def contribute(request: HttpRequest) -> HttpResponse:
     form = ApplicationForm(posted(request))
     if form.is_valid():
-        apply(form.save(commit=False))
-        messages.success(request, "Thank you. An advisor will read your offer and answer by email.")
-        return redirect("contribute")
+        with shown_on(form):
+            spend_application(request)
+            apply(form.save(commit=False))
+            messages.success(request, "Thank you. An advisor will read your offer and answer by email.")
+            return redirect("contribute")
     return render(request, "outreach/contribute.html", {"form": form})
 
 

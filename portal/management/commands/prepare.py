@@ -14,6 +14,7 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        call_command("createcachetable")
         resume_waiting()
         if not settings.DEMO and not Person.objects.holding(Role.OPERATOR).exists():
             self.stdout.write(

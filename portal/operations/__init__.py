@@ -1,0 +1,1 @@
+"""What an operator needs to keep a site well: a check-up, logs, metrics, the queues, and backups."""

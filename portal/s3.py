@@ -1,0 +1,16 @@
+"""S3-compatible storage that is read as a stream."""
+
+from botocore.exceptions import ClientError
+from django.core.files import File
+from storages.backends.s3 import S3Storage
+
+
+class StreamingS3Storage(S3Storage):
+    def _open(self, name: str, mode: str = "rb") -> File:
+        """The library's own file holds the whole object before it gives a byte, and ours run to gigabytes."""
+        try:
+            return File(self.bucket.Object(self._normalize_name(name)).get()["Body"])
+        except ClientError as error:
+            if error.response["Error"]["Code"] == "NoSuchKey":
+                raise FileNotFoundError(name) from error
+            raise

@@ -1,0 +1,49 @@
+import pytest
+
+from portal.limits import spend_model_request
+from portal.models import Application
+from portal.refusals import Refused
+from portal.trials import start_audit
+from tests.people import PASSWORD, make_person
+from tests.tasks import make_task, task_files
+
+pytestmark = pytest.mark.django_db
+
+RUBRIC = '[[check]]\nmode = "semantic"\noutput = "memo.md"\nrubric = [{question = "Does it give a total?"}]\n'
+
+
+def test_guessing_a_password_locks_even_the_right_one_out(client):
+    person = make_person("reviewer")
+    for guess in [*"abcde", PASSWORD]:
+        page = client.post("/account/login/", {"login": person.email, "password": guess})
+    assert "Too many failed login attempts" in page.text
+
+
+def test_offers_from_one_address_are_limited_and_the_refused_one_keeps_its_text(client, settings):
+    settings.APPLICATIONS_PER_HOUR = 2
+    for number in range(3):
+        offer = {"name": "Nurse", "email": f"nurse{number}@example.org", "subdomain": "accounting"}
+        page = client.post("/contribute/", offer | {"occupation": "Nurse", "project": "A ward rota for 40 beds"})
+    assert Application.objects.count() == 2
+    assert "Try again in 60 min" in page.text
+    assert "A ward rota for 40 beds" in page.text
+
+
+def test_each_person_has_an_allowance_of_model_requests(settings):
+    settings.MODEL_REQUESTS_PER_HOUR = 1
+    first, second = make_person("expert"), make_person("expert")
+    spend_model_request(first)
+    spend_model_request(second)
+    with pytest.raises(Refused) as refusal:
+        spend_model_request(first)
+    assert (refusal.value.status, refusal.value.retry_seconds) == (429, pytest.approx(3600, abs=60))
+
+
+def test_only_a_trial_that_may_ask_the_judge_spends_the_allowance(settings):
+    settings.MODEL_REQUESTS_PER_HOUR = 1
+    expert, files = make_person("expert"), task_files()
+    plain, judged = make_task(expert), make_task(expert, files=files | {"task.toml": files["task.toml"] + RUBRIC})
+    for task in (plain, judged, plain):
+        start_audit(task, task.current.folder, expert)
+    with pytest.raises(Refused, match="requests that ask a model"):
+        start_audit(judged, judged.current.folder, expert)
