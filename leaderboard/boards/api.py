@@ -1,0 +1,54 @@
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from leaderboard.boards.choices import BoardQuery, TasksQuery, choose
+from leaderboard.boards.public_tasks import PublicTask, chosen_listings
+from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.serializers import (
+    LeaderboardSerializer,
+    PublicTaskSerializer,
+    RankingSerializer,
+    RowSerializer,
+    VerdictSerializer,
+)
+from leaderboard.boards.verdicts import first_against_second
+
+_PAGES = [OpenApiParameter("page", int), OpenApiParameter("page_size", int, description="100 by default; up to 1,000.")]
+_REFUSALS = {
+    400: OpenApiResponse(dict, "A filter has a value that means nothing. The messages are keyed by its name."),
+    401: OpenApiResponse(dict, "A token was sent, and it is unknown or revoked."),
+    404: OpenApiResponse(dict, "There is no such release or page."),
+    429: OpenApiResponse(dict, "Too many requests. Retry-After says how many seconds to wait."),
+}
+
+
+class LeaderboardView(GenericAPIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        operation_id="leaderboard",
+        parameters=[BoardQuery, *_PAGES],
+        responses={200: LeaderboardSerializer, **_REFUSALS},
+    )
+    def get(self, request: Request) -> Response:
+        """The entries of one release, set and tier, ranked. Rates run from 0 to 1, and what is unknown is null."""
+        ranking = Ranking(choose(request.query_params))
+        page = self.get_paginated_response(RowSerializer(self.paginate_queryset(ranking.rows), many=True).data)
+        verdict = first_against_second(ranking)
+        about = RankingSerializer(ranking).data | {"verdict": verdict and VerdictSerializer(verdict).data}
+        return Response(about | page.data)
+
+
+class TasksView(GenericAPIView):
+    permission_classes = [AllowAny]
+    serializer_class = PublicTaskSerializer
+
+    @extend_schema(parameters=[TasksQuery], responses={200: PublicTaskSerializer(many=True), **_REFUSALS})
+    def get(self, request: Request) -> Response:
+        """The public tasks of a release, as an agent is told them."""
+        listings = self.paginate_queryset(chosen_listings(Ranking(choose(request.query_params, TasksQuery))))
+        tasks = [PublicTask.of(listing) for listing in listings or []]
+        return self.get_paginated_response(self.get_serializer(tasks, many=True).data)

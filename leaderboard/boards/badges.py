@@ -1,0 +1,37 @@
+"""A badge for an entry's README."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from leaderboard.boards.profiles import Profile
+from portal.templatetags.text import percent
+
+_LETTER, _MARGINS = 6.2, 14  # pixels; the drawing fits the text to this width, whatever the reader's font
+
+
+@dataclass(frozen=True)
+class Half:
+    text: str
+    left: int = 0
+
+    @property
+    def text_width(self) -> int:
+        return round(len(self.text) * _LETTER)
+
+    @property
+    def right(self) -> int:
+        return self.left + self.text_width + _MARGINS
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+
+def badge_for(profile: Profile) -> tuple[Half, Half]:
+    """It names the tasks and who vouches for the figure, since it is seen far from the board."""
+    choice, row, entry = profile.ranking.choice, profile.row, profile.entry
+    label = Half(f"{settings.SITE_NAME} · {choice.release}, {choice.description}")
+    result = f"{percent(row.figures.pass_rate)} passed" if row and row.rank else "unranked"
+    notes = [entry.get_trust_display().lower(), *["withdrawn"] * bool(entry.withdrawn_at)]
+    return label, Half(" · ".join([result, *notes]), label.right)

@@ -1,0 +1,22 @@
+"""Pass rates by date, with the best so far. One board only: releases have different tasks."""
+
+from collections.abc import Sequence
+
+from django.utils import dateformat, timezone
+
+from leaderboard.boards.charts.axes import rate_axis, time_axis
+from leaderboard.boards.charts.plots import Plot, Reading, plot
+from leaderboard.boards.ranking import Row
+from portal.templatetags.text import percent
+
+
+def progress(rows: Sequence[Row]) -> Plot | None:
+    dated = [(row.entry, row.achieved_at, row.figures.pass_rate or 0) for row in rows if row.achieved_at]
+    if not dated:
+        return None
+    readings = [
+        Reading(entry, at.timestamp(), rate, dateformat.format(timezone.localtime(at), "j M Y, H:i T"), percent(rate))
+        for entry, at, rate in dated
+    ]
+    across = time_axis([at for _, at, _ in dated])
+    return plot(readings, across, rate_axis("Pass rate", [each.y for each in readings]), len(rows))

@@ -1,0 +1,63 @@
+"""Two entries on the same tasks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from leaderboard.boards.figures import Figures
+from leaderboard.boards.profiles import TaskResult, task_results
+from leaderboard.boards.ranking import Ranking, Row
+from leaderboard.boards.verdicts import Verdict, compare
+from portal.models import Cluster
+
+
+@dataclass(frozen=True)
+class Comparison:
+    ranking: Ranking
+    a: Row
+    b: Row
+
+    @property
+    def pair(self) -> list[Row]:
+        return [self.a, self.b]
+
+    @property
+    def verdict(self) -> Verdict:
+        return compare(self.ranking, self.a, self.b)
+
+    @property
+    def by_cluster(self) -> list[tuple[Cluster, float | None, float | None]]:
+        shared = (each for each in Cluster.objects.all() if all(each.code in row.clusters for row in self.pair))
+        return [
+            (each, Figures(*self.a.clusters[each.code]).pass_rate, Figures(*self.b.clusters[each.code]).pass_rate)
+            for each in shared
+        ]
+
+    @cached_property
+    def by_task(self) -> list[tuple[TaskResult, TaskResult]]:
+        """Public tasks only."""
+        return list(zip(task_results(self.ranking, self.a), task_results(self.ranking, self.b), strict=False))
+
+    @cached_property
+    def differing(self) -> list[tuple[TaskResult, TaskResult]]:
+        """From A's greatest lead to B's."""
+        unequal = (pair for pair in self.by_task if any(_lead(*pair)))
+        return sorted(unequal, key=lambda pair: _lead(*pair), reverse=True)
+
+    @property
+    def tally(self) -> dict[str, int]:
+        """Tasks, by which of the two passes them more often."""
+        leads = [_lead(*pair)[0] for pair in self.by_task]
+        return {"A ahead": sum(x > 0 for x in leads), "Level": leads.count(0), "B ahead": sum(x < 0 for x in leads)}
+
+
+def comparison_of(ranking: Ranking) -> Comparison | None:
+    """Of the entries asked for; the best of the others stands in for one that is not named."""
+    ranked, (a, b) = {row.entry.pk: row for row in ranking.ranked}, (ranking.choice.a, ranking.choice.b)
+    others = (entry for entry in ranked if entry not in (a, b))
+    a, b = (entry or next(others, 0) for entry in (a, b))
+    return Comparison(ranking, ranked[a], ranked[b]) if a != b and {a, b} <= ranked.keys() else None
+
+
+def _lead(a: TaskResult, b: TaskResult) -> list[float]:
+    """In pass rate, and then in mean score."""
+    return [round((x or 0) - (y or 0), 9) for x, y in zip(a.figures[:2], b.figures[:2], strict=True)]

@@ -1,0 +1,72 @@
+"""From grades to an entry's figures: average the repeats of a variant, then the variants of a task, then the tasks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import fsum
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from evaluation.results import PASS_MARK
+from leaderboard.models import Grade, Listing
+
+Values = Sequence[float | None]
+Variants = dict[int, list[str]]  # their names, by task version, in the order of the listings
+
+
+class Figures(NamedTuple):
+    """None is unknown. Cost, seconds and tokens are those of one run of each task."""
+
+    pass_rate: float | None = None
+    mean_score: float | None = None
+    cost_usd: float | None = None
+    seconds: float | None = None
+    tokens: float | None = None
+
+
+RATES = ("pass_rate", "mean_score")
+USAGE = ("cost_usd", "seconds", "tokens")
+LABELS = dict(zip(Figures._fields, ["Pass rate", "Mean score", "Cost", "Time", "Tokens"], strict=True))
+NO_OUTPUT = Figures(pass_rate=0.0, mean_score=0.0)
+
+
+def listed_variants(listings: QuerySet[Listing]) -> Variants:
+    variants = defaultdict(list)
+    for version, name in listings.values_list("version", "version__variants__name"):
+        variants[version].append(name)
+    return dict(variants)
+
+
+def by_task(variants: Variants, grades: QuerySet[Grade]) -> list[Figures]:
+    """One entry's figures on each listed task. Variants match by name: a regraded attempt keeps its old variant."""
+    repeats = defaultdict(list)
+    usage = (f"attempt__{name}" for name in USAGE)
+    for version, name, score, *used in grades.values_list("version", "attempt__variant__name", "score", *usage):
+        repeats[version, name].append(Figures(float((score or 0) >= PASS_MARK), score or 0, *used))
+    return [_of_task([_of_variant(repeats[version, name]) for name in names]) for version, names in variants.items()]
+
+
+def over_tasks(tasks: Sequence[Figures]) -> Figures:
+    passes, scores, *usage = zip(*tasks, strict=True)
+    return Figures(_mean(passes), _mean(scores), *map(_total, usage))
+
+
+def _of_task(variants: Sequence[Figures]) -> Figures:
+    return Figures(*map(_mean, zip(*variants, strict=True)))
+
+
+def _of_variant(repeats: Sequence[Figures]) -> Figures:
+    """The repeats whose cost is known stand for those whose cost is not."""
+    if not repeats:
+        return NO_OUTPUT
+    return Figures(*(_mean([each for each in values if each is not None]) for values in zip(*repeats, strict=True)))
+
+
+def _total(values: Values) -> float | None:
+    """Unknown if any part is: the sum of the rest would pass for a cheap run."""
+    return None if not values or None in values else fsum(values)  # type: ignore[arg-type]
+
+
+def _mean(values: Values) -> float | None:
+    total = _total(values)
+    return None if total is None else total / len(values)

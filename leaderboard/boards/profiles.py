@@ -1,0 +1,110 @@
+"""All that the public sees of one entry."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from django.db.models import F
+from django.http import QueryDict
+
+from leaderboard.boards.choices import choose
+from leaderboard.boards.figures import Figures
+from leaderboard.boards.public_tasks import chosen_listings
+from leaderboard.boards.ranking import Ranking, Row
+from leaderboard.boards.slices import TIERS, Slice
+from leaderboard.boards.statistics import Estimate, difference, wilson
+from leaderboard.boards.updating import standing_on
+from leaderboard.models import Entry, Standing, TaskSet
+from portal.models import Cluster
+
+
+@dataclass(frozen=True)
+class Measure:
+    """An entry's figures on one slice of one board."""
+
+    tasks: int
+    figures: Figures
+    interval: Estimate
+
+
+@dataclass(frozen=True)
+class TierLine:
+    label: str
+    public: Measure | None
+    private: Measure | None
+
+    @property
+    def gap(self) -> Estimate | None:
+        return difference(self.public.interval, self.private.interval) if self.public and self.private else None
+
+
+@dataclass(frozen=True)
+class TaskResult:
+    slug: str
+    title: str
+    cluster: Cluster
+    figures: Figures
+
+
+@dataclass(frozen=True)
+class Profile:
+    entry: Entry
+    ranking: Ranking
+    standings: list[Standing]  # on every board, the latest first
+
+    @classmethod
+    def find(cls, entry: int, query: QueryDict) -> Self | None:
+        """On the board asked for, or else the latest that it is on. An entry that is on none is not public."""
+        latest_first = (F("board__release__number").desc(nulls_last=True), "-board__set")
+        found = Standing.objects.filter(entry__pk=entry).select_related("entry", "board__release")
+        standings = list(found.defer("by_task", "board__members").order_by(*latest_first))
+        board = next(
+            (each.board for each in standings if query.get("release") in (None, each.board.release.slug)), None
+        )
+        if board is None:
+            return None
+        asked = QueryDict(mutable=True)
+        asked.update({"release": board.release.slug, "set": board.set, **query.dict()})
+        return cls(standings[0].entry, Ranking(choose(asked)), standings)
+
+    @cached_property
+    def row(self) -> Row | None:
+        return self.ranking.row_of(self.entry)
+
+    @property
+    def by_tier(self) -> list[TierLine]:
+        parts = {label: self.ranking.choice.slice._replace(tier=tier) for tier, label in TIERS.items()}
+        lines = [TierLine(label, *(self._measure(each, part) for each in TaskSet)) for label, part in parts.items()]
+        return [line for line in lines if line.public or line.private]
+
+    @property
+    def by_cluster(self) -> list[tuple[Cluster, Measure]]:
+        choice = self.ranking.choice
+        parts = {cluster: choice.slice._replace(cluster=cluster.code) for cluster in Cluster.objects.all()}
+        return [(cluster, found) for cluster, part in parts.items() if (found := self._measure(choice.set, part))]
+
+    @property
+    def by_task(self) -> list[TaskResult]:
+        return task_results(self.ranking, self.row) if self.row else []
+
+    @property
+    def elsewhere(self) -> list[tuple[Standing, Figures]]:
+        """Its overall figures on each board that it is on."""
+        return [(standing, standing_on(standing, Slice())) for standing in self.standings]
+
+    def _measure(self, task_set: str, part: Slice) -> Measure | None:
+        for standing in self.standings:
+            if (standing.board.release, standing.board.set) == (self.ranking.choice.release, task_set):
+                figures, tasks = standing_on(standing, part), standing.board.sizes.get(part.key, 0)
+                return None if figures.pass_rate is None else Measure(tasks, figures, wilson(figures.pass_rate, tasks))
+        return None
+
+
+def task_results(ranking: Ranking, row: Row) -> list[TaskResult]:
+    """Empty for a private set, and for an entry that has no results by task."""
+    listings = chosen_listings(ranking)
+    results = ranking.by_task([row]).get(row.entry, []) if listings else []
+    return [
+        TaskResult(listing.task.slug, listing.version.title, listing.version.subdomain.cluster, figures)
+        for listing, figures in zip(listings, results, strict=False)
+    ]

@@ -1,0 +1,99 @@
+"""What anyone may see of a task that a release made public: its prompt, the agent's files, and who passed it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from django.db.models import QuerySet
+from django.db.models.fields.json import KeyTransform
+from django.http import Http404
+
+from evaluation.spec import Needs
+from leaderboard.boards.figures import Figures
+from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.slices import TIERS
+from leaderboard.models import Entry, Listing, Release, Standing, TaskSet
+from leaderboard.pool.releases import current_release, retired_after
+from portal.models import Subdomain
+from portal.versions import agent_files, spec_of
+
+
+@dataclass(frozen=True)
+class PublicTask:
+    """Templates and the API get this and never the version, whose checks are part of the answer key."""
+
+    slug: str
+    title: str
+    version: int
+    digest: str
+    release: Release
+    subdomain: Subdomain
+    tiers: dict[str, str]
+    prompt: str
+    software: tuple[str, ...]
+    needs: Needs
+    time_limit_seconds: int
+    variants: list[str]
+    licence: str
+    origin: str
+
+    @classmethod
+    def of(cls, listing: Listing) -> Self:
+        version, spec = listing.version, spec_of(listing.version)
+        return cls(
+            slug=listing.task.slug,
+            title=version.title,
+            version=version.number,
+            digest=version.digest,
+            release=listing.release,
+            subdomain=version.subdomain,
+            tiers={slug: label for slug, label in TIERS.items() if slug in listing.tiers},
+            prompt=spec.prompt,
+            software=spec.software,
+            needs=spec.needs,
+            time_limit_seconds=spec.time_limit_seconds,
+            variants=[variant.name for variant in version.variants.all()],
+            licence=listing.task.licence,
+            origin=listing.task.origin,
+        )
+
+
+def public_listings() -> QuerySet[Listing]:
+    listings = Listing.objects.filter(set=TaskSet.PUBLIC).prefetch_related("version__variants")
+    return listings.select_related("release", "task", "version__subdomain__cluster")
+
+
+def chosen_listings(ranking: Ranking) -> list[Listing]:
+    """The tasks behind a ranking, in the order of its results. Of a private set, none."""
+    if ranking.choice.set != TaskSet.PUBLIC:
+        return []
+    listings = list(public_listings().filter(release=ranking.choice.release))
+    return [listings[position] for position in ranking.positions]
+
+
+def find_listing(slug: str, release: str = "") -> Listing:
+    """By default in the last release where the task was public, so that a retired task keeps its page."""
+    for listing in public_listings().filter(task__slug=slug).order_by("-pk"):
+        if release in ("", listing.release.slug):
+            return listing
+    raise Http404("There is no such public task.")
+
+
+def has_retired(listing: Listing) -> bool:
+    return listing.task_id in retired_after(current_release())
+
+
+def files_of(listing: Listing) -> list[tuple[str, list[tuple[str, int]]]]:
+    """The paths and sizes of what the agent sees, for each variant that has any."""
+    contents = listing.version.folder.contents()
+    seen = ((variant.name, agent_files(contents, variant.name)) for variant in listing.version.variants.all())
+    return [(name, sorted((path, blob.size) for path, blob in files.items())) for name, files in seen if files]
+
+
+def results_on(listing: Listing) -> list[tuple[Entry, Figures]]:
+    """Of every ranked entry, the best first."""
+    position = public_listings().filter(release=listing.release, pk__lt=listing.pk).count()
+    standings = Standing.objects.filter(board__release=listing.release, board__set=TaskSet.PUBLIC, waiting="")
+    standings = standings.select_related("entry").defer("figures", "by_task").order_by("entry")
+    found = standings.annotate(result=KeyTransform(str(position), "by_task"))
+    results = [(standing.entry, Figures(*standing.result)) for standing in found]
+    return sorted(results, key=lambda each: each[1][:2], reverse=True)

@@ -1,0 +1,42 @@
+"""One plain sentence on whether two entries can be told apart."""
+
+from dataclasses import dataclass
+
+from django.template.defaultfilters import pluralize
+
+from leaderboard.boards.ranking import Ranking, Row
+from leaderboard.boards.statistics import ALPHA, paired_p_value
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sentence: str
+    p_value: float | None = None
+
+
+def first_against_second(ranking: Ranking) -> Verdict | None:
+    """Of the entries that pass the filters, which the sentence calls by their places only if these are the top two."""
+    if len(leaders := ranking.ranked[:2]) < 2:
+        return None
+    first, second = (str(row.entry) for row in leaders)
+    if leaders == ranking.everyone[:2]:
+        tied = leaders[0].rank == leaders[1].rank
+        first, second = f"First place ({first})", f"{'its equal' if tied else 'second'} ({second})"
+    return _verdict(ranking, leaders, first, second)
+
+
+def compare(ranking: Ranking, one: Row, other: Row) -> Verdict:
+    ahead, behind = sorted([one, other], key=lambda row: row.merit)
+    return _verdict(ranking, [ahead, behind], str(ahead.entry), str(behind.entry))
+
+
+def _verdict(ranking: Ranking, pair: list[Row], ahead: str, behind: str) -> Verdict:
+    passes = [[task.pass_rate or 0 for task in tasks] for tasks in ranking.by_task(pair).values()]
+    if len(passes) < 2:
+        return Verdict(f"{ahead} cannot be tested against {behind}: that needs the results of both on each task.")
+    p_value = paired_p_value(*passes)
+    shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+    test = f"{shown} in a paired test over {ranking.tasks:,} task{pluralize(ranking.tasks)}"
+    if p_value < ALPHA:
+        return Verdict(f"{ahead} can be told apart from {behind}, and is ahead: {test}.", p_value)
+    return Verdict(f"{ahead} cannot be told apart from {behind}: {test}.", p_value)

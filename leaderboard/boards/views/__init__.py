@@ -1,0 +1,1 @@
+"""The public pages, and the operator's import."""

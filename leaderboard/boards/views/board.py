@@ -1,0 +1,67 @@
+"""The leaderboard, its downloads and its method."""
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.boards import menus
+from leaderboard.boards.charts import Charts
+from leaderboard.boards.choices import PageQuery, choose
+from leaderboard.boards.disclosure import FLOOR
+from leaderboard.boards.exports import board_rows, task_rows
+from leaderboard.boards.figures import LABELS
+from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.statistics import wilson
+from leaderboard.boards.verdicts import first_against_second
+from leaderboard.boards.views.reading import public_page
+from leaderboard.models import TaskSet
+from portal.downloads import csv_download
+from portal.models import Person
+
+ROWS_A_PAGE = 100
+
+
+@public_page
+def leaderboard(request: HttpRequest) -> HttpResponse:
+    ranking = Ranking(choose(request.GET, PageQuery))
+    if ranking.choice.release is None:
+        return render(request, "boards/unreleased.html", {"has_accounts": Person.objects.exists()})
+    filters = [*menus.task_menus(ranking), *menus.entry_menus(ranking)]
+    context = {
+        "ranking": ranking,
+        "choice": ranking.choice,
+        "tabs": menus.tier_tabs(ranking),
+        "menus": [menus.release_menu(ranking), menus.set_menu(ranking), *filters],
+        "narrowed": [menu for menu in filters if menu.is_narrowed],
+        "verdict": first_against_second(ranking),
+        "labels": LABELS,
+        "page": Paginator(ranking.rows, ROWS_A_PAGE).get_page(request.GET.get("page")),
+        "charts": Charts.of(ranking),
+        "has_gaps": any(row.gap for row in ranking.rows),
+    }
+    return render(request, "boards/leaderboard.html", context)
+
+
+@public_page
+def board_csv(request: HttpRequest) -> HttpResponse:
+    ranking = Ranking(choose(request.GET))
+    return csv_download(board_rows(ranking), f"{_file_stem(ranking)}.csv")
+
+
+@public_page
+def tasks_csv(request: HttpRequest) -> HttpResponse:
+    ranking = Ranking(choose(request.GET))
+    if ranking.is_reported or ranking.choice.set != TaskSet.PUBLIC:
+        raise Http404("Only the public set of a graded release has results by task.")
+    return csv_download(task_rows(ranking), f"{_file_stem(ranking)}-tasks.csv")
+
+
+@public_page
+def method(request: HttpRequest) -> HttpResponse:
+    context = {"floor": FLOOR, "none_of_38": wilson(0, 38), "some_of_152": wilson(36.5 / 152, 152)}
+    return render(request, "boards/method.html", context)
+
+
+def _file_stem(ranking: Ranking) -> str:
+    choice = ranking.choice
+    return f"{choice.release.slug if choice.release else 'leaderboard'}-{choice.set}-{choice.slice.tier}"

@@ -1,0 +1,46 @@
+"""One entry, its badge, and two entries side by side."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.boards import menus
+from leaderboard.boards.badges import badge_for
+from leaderboard.boards.choices import PairQuery, choose
+from leaderboard.boards.comparison import comparison_of
+from leaderboard.boards.profiles import Profile
+from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.views.reading import public_page
+
+
+@public_page
+def entry(request: HttpRequest, pk: int) -> HttpResponse:
+    profile = _profile(request, pk)
+    ranking = profile.ranking
+    context = {"profile": profile, "entry": profile.entry, "row": profile.row, "ranking": ranking}
+    return render(request, "boards/entry.html", context | {"choice": ranking.choice, "tabs": menus.tier_tabs(ranking)})
+
+
+@public_page
+def badge(request: HttpRequest, pk: int) -> HttpResponse:
+    return render(request, "boards/badge.svg", {"badge": badge_for(_profile(request, pk))}, "image/svg+xml")
+
+
+@public_page
+def compare(request: HttpRequest) -> HttpResponse:
+    ranking = Ranking(choose(request.GET, PairQuery))
+    comparison = comparison_of(ranking)
+    context = {
+        "ranking": ranking,
+        "choice": ranking.choice,
+        "tabs": menus.tier_tabs(ranking),
+        "menus": [*menus.pair_menus(ranking, comparison.pair if comparison else []), menus.set_menu(ranking)],
+        "comparison": comparison,
+    }
+    return render(request, "boards/compare.html", context)
+
+
+def _profile(request: HttpRequest, pk: int) -> Profile:
+    profile = Profile.find(pk, request.GET)
+    if profile is None:
+        raise Http404("No such entry is on a board.")
+    return profile

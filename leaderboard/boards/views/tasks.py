@@ -1,0 +1,45 @@
+"""The gallery of public tasks, and the page of each."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.boards import menus
+from leaderboard.boards.choices import Choice, TasksQuery, choose
+from leaderboard.boards.public_tasks import PublicTask, chosen_listings, files_of, find_listing, has_retired, results_on
+from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.views.reading import public_page
+
+TASKS_A_PAGE = 60
+RESULTS_A_PAGE = 50
+
+
+@public_page
+def gallery(request: HttpRequest) -> HttpResponse:
+    ranking = Ranking(choose(request.GET, TasksQuery))
+    listings = sorted(chosen_listings(ranking), key=lambda each: (each.version.subdomain.position, each.version.title))
+    page = Paginator(listings, TASKS_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "ranking": ranking,
+        "choice": ranking.choice,
+        "tabs": menus.tier_tabs(ranking),
+        "menus": [menus.release_menu(ranking), *menus.task_menus(ranking)],
+        "page": page,
+        "tasks": [PublicTask.of(listing) for listing in page],
+    }
+    return render(request, "boards/gallery.html", context)
+
+
+@public_page
+def public_task(request: HttpRequest, slug: str) -> HttpResponse:
+    listing = find_listing(slug, request.GET.get("release", ""))
+    results = results_on(listing)
+    context = {
+        "task": PublicTask.of(listing),
+        "choice": Choice(listing.release),
+        "retired": has_retired(listing),
+        "files": files_of(listing),
+        "passed": sum(figures.pass_rate == 1 for _, figures in results),
+        "page": Paginator(results, RESULTS_A_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "boards/task.html", context)

@@ -1,0 +1,40 @@
+from django.db import models
+from django.utils import timezone
+
+from leaderboard.models.entries import Entry
+from leaderboard.models.releases import Release, TaskSet
+
+
+class Board(models.Model):
+    """The rankings of one release and set, in all their slices. Tasks are known by their position in its listings."""
+
+    release = models.ForeignKey(Release, models.PROTECT, related_name="boards")
+    set = models.CharField(max_length=10, choices=TaskSet)
+    revision = models.PositiveBigIntegerField(default=0)
+    updated_at = models.DateTimeField(default=timezone.now)
+    sizes = models.JSONField(help_text="How many tasks each published slice has.")
+    members = models.JSONField(default=dict, help_text="The positions of each published slice's tasks.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "set"], name="one_board_for_a_set")]
+
+    def __str__(self) -> str:
+        return f"{self.release}, {self.set} set"
+
+
+class Standing(models.Model):
+    """One entry's figures on a board, worked out when its grades change so that no reader has to."""
+
+    board = models.ForeignKey(Board, models.CASCADE, related_name="standings")
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="standings")
+    waiting = models.TextField(blank=True, help_text="Why it is unranked. It then has no figures.")
+    achieved_at = models.DateTimeField(null=True, help_text="When its latest attempt was made.")
+    read_at = models.DateTimeField(default=timezone.now, help_text="When its grades were read.")
+    figures = models.JSONField(default=dict, help_text="By tier and subset, then by cluster.")
+    by_task = models.JSONField(default=list, help_text="Of a private set, these are never shown.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["board", "entry"], name="one_standing_on_a_board")]
+
+    def __str__(self) -> str:
+        return f"Entry {self.entry_id} on board {self.board_id}"
