@@ -32,6 +32,10 @@ class AutoReview(models.Model):
         return f"Auto-review of {self.version}"
 
     @property
+    def criteria(self) -> list[tuple[str, dict[str, object]]]:
+        return [(name, self.assessment[name]) for name in ("representative", "complex", "verifiable")]
+
+    @property
     def blocked_by_rules(self) -> bool:
         return any(finding["severity"] == "block" for finding in self.findings or ())
 

@@ -1,0 +1,52 @@
+"""What a person may see of reviews. For their own task, anyone is an expert and nothing more."""
+
+from django.conf import settings
+from django.db.models import Count, Q, QuerySet
+
+from portal.access import TASK_STAFF, tasks_for
+from portal.models import Event, Person, Role, Task, TaskVersion
+from review.answer_keys import KEY_OPENED
+from review.gates import Move
+from review.models import Comment, Vote
+
+KEY_LOG_READERS = (Role.CHAIR, Role.OPERATOR)
+EXPERT_EVENTS = (*Move, "claimed", "released", "changed")
+
+
+def tasks_to_review(person: Person) -> QuerySet[Task]:
+    return tasks_for(person).exclude(author=person) if person.has_role(*TASK_STAFF) else Task.objects.none()
+
+
+def unsealed_versions(person: Person) -> QuerySet[TaskVersion]:
+    """Those whose votes can no longer sway the person: they have cast their own, or voting has ended."""
+    counted = Vote.objects.exclude(verdict="").order_by().values("version").annotate(votes=Count("pk"))
+    quorate = counted.filter(votes__gte=settings.QUORUM).values("version")
+    past_swaying = Q(pk__in=person.votes.values("version")) | Q(pk__in=quorate) | Q(decision__isnull=False)
+    return TaskVersion.objects.filter(past_swaying, task__in=tasks_to_review(person))
+
+
+def votes_for(person: Person) -> QuerySet[Vote]:
+    return Vote.objects.filter(version__in=unsealed_versions(person)).select_related("reviewer", "version")
+
+
+def comments_for(person: Person) -> QuerySet[Comment]:
+    as_expert = Q(version__task__author=person, shared=True)
+    as_staff = Q(version__task__in=tasks_to_review(person), sealed=False) | Q(version__in=unsealed_versions(person))
+    return Comment.objects.filter(as_expert | as_staff).select_related("writer", "version")
+
+
+def timeline_for(person: Person) -> QuerySet[Event]:
+    """No event says how anyone voted. Those of no version are of a draft, which only its author sees."""
+    as_expert = Q(task__author=person, kind__in=EXPERT_EVENTS)
+    as_staff = Q(task__in=tasks_to_review(person), version__isnull=False) & ~Q(kind=KEY_OPENED)
+    return Event.objects.filter(as_expert | as_staff).select_related("actor", "version")
+
+
+def key_openings_for(person: Person, search: str = "") -> QuerySet[Event]:
+    """Not those of one's own task: they would name its reviewers."""
+    if not person.has_role(*KEY_LOG_READERS):
+        return Event.objects.none()
+    openings = Event.objects.filter(kind=KEY_OPENED, task__in=tasks_to_review(person))
+    by_person = Q(actor__name__icontains=search) | Q(actor__email__iexact=search)
+    openings = openings.filter(by_person | Q(task__slug=search) | Q(version__title__icontains=search))
+    return openings.select_related("actor", "task", "version").order_by("-pk")

@@ -1,0 +1,104 @@
+"""The auto-review as a job, and the staff's way around it."""
+
+from contextlib import suppress
+
+from django.db import transaction
+from django.utils import timezone
+
+from evaluation.audit.report import Code
+from evaluation.errors import MissingPart
+from evaluation.models import Endpoint, configured_endpoint
+from portal import jobs
+from portal.access import TASK_STAFF
+from portal.drafts.layout import draft_digest
+from portal.jobs import Run
+from portal.limits import spend_model_request
+from portal.models import Draft, Person, State, Task, TaskVersion
+from portal.refusals import Refused
+from review.auto_review.assessment import PROMPT_VERSION, assess
+from review.auto_review.lookalikes import lookalikes
+from review.auto_review.rules import LOOKALIKE, rule_findings
+from review.dry_run.audits import ensure_audit
+from review.gates import Move, allows, lock, lock_at, move, require_staff, require_words
+from review.models import AutoReview
+from review.revisions import ask_for_revision
+
+
+def start_auto_review(author: Person, version: TaskVersion) -> None:
+    with suppress(MissingPart):  # half a configuration is for the job to report
+        if configured_endpoint("review"):
+            spend_model_request(author)
+    AutoReview.objects.create(version=version, job=jobs.enqueue(carry_out, version_id=version.pk))
+
+
+def stop_auto_review(task: Task) -> None:
+    if review := AutoReview.objects.filter(version=task.current).first():
+        jobs.cancel(review.job)
+
+
+def carry_out(run: Run, version_id: int) -> None:
+    """A task that breaks a rule goes back unread by the model: it may hold its answer key in plain view."""
+    review = AutoReview.objects.get(version=version_id)
+    if review.findings is None:
+        run.progress(0, 0, "checking the rules")
+        _check_rules(review)
+    if not review.blocked_by_rules and (endpoint := configured_endpoint("review")):
+        run.progress(0, 0, f"asking {endpoint.name}")
+        _consult(review, endpoint)
+    with transaction.atomic():
+        lock(review.version.task)  # before the job's row, in the order in which a withdrawal takes the two
+        with run.finishing():
+            _conclude(review)
+
+
+def _check_rules(review: AutoReview) -> None:
+    """Saved at once, so that the expert can read them while a model is out of reach."""
+    alike = lookalikes(review.version)
+    findings = rule_findings(review.version) + ([LOOKALIKE] if alike else [])
+    review.findings = [finding.model_dump() for finding in findings]
+    with transaction.atomic():
+        review.lookalikes.set(alike)
+        review.save(update_fields=["findings"])
+
+
+def _consult(review: AutoReview, endpoint: Endpoint) -> None:
+    leaks = any(finding["code"] == Code.REFERENCE_LEAK for finding in review.findings)
+    answer = assess(endpoint, review.version, prompt_leaks=leaks)
+    review.verdict, review.assessment = answer.value.verdict, answer.value.model_dump(mode="json")
+    review.model, review.prompt_version = answer.model, PROMPT_VERSION
+    review.input_tokens, review.output_tokens = answer.input_tokens, answer.output_tokens
+
+
+def _conclude(review: AutoReview) -> None:
+    task = lock_at(review.version, State.AUTO_REVIEW)
+    review.finished_at = timezone.now()
+    review.save()
+    grounds = review.get_verdict_display().lower() or "rule checks only"
+    if review.asks_for_revision:
+        ask_for_revision(task, None, f"The auto-review asked for changes ({grounds})")
+    else:
+        move(task, Move.CLEAR, None, f"The auto-review let the task through ({grounds})")
+        ensure_audit(review.version)
+
+
+def may_override(task: Task) -> bool:
+    review = AutoReview.objects.filter(version=task.current).first()
+    return allows(task, Move.OVERRIDE) and review is not None and not review.lets_through
+
+
+@transaction.atomic
+def override_review(person: Person, version: TaskVersion, reason: str) -> None:
+    """Send on a task that the auto-review is stuck on, or has sent back. The dry-run's audit still applies."""
+    task = lock_at(version, State.AUTO_REVIEW, State.REVISION)
+    require_staff(person, task, *TASK_STAFF)
+    if not may_override(task):
+        raise Refused("It is not the auto-review that holds this task.", status=409)
+    review = AutoReview.objects.get(version=version)
+    if task.state == State.REVISION and draft_digest(Draft.objects.get(task=task)) != version.digest:
+        raise Refused("The expert has begun to revise the task. Wait for the new version.", status=409)
+    review.override_reason = require_words(reason, "reason", "Give the reason. The committee will see it.")
+    review.overridden_by = person
+    review.save(update_fields=["overridden_by", "override_reason"])
+    stop_auto_review(task)
+    move(task, Move.OVERRIDE, person, f"Overrode the auto-review: {review.override_reason}")
+    ensure_audit(version)

@@ -1,0 +1,73 @@
+"""The checks that every submission gets, with or without a model."""
+
+import re
+from collections.abc import Iterator
+
+from evaluation.audit import static_findings
+from evaluation.audit.report import Severity
+from evaluation.errors import InvalidTask
+from evaluation.isolation import confined
+from evaluation.results import Value
+from portal.folders import within
+from portal.models import TaskVersion
+from portal.versions import agent_files, opened, spec_of
+
+STATIC_SECONDS = 3600
+
+
+class RuleFinding(Value):
+    code: str
+    severity: Severity
+    message: str
+    advice: str
+    variant: str = ""
+
+
+LOOKALIKE = RuleFinding(
+    code="near-duplicate",
+    severity="warn",
+    message="This is very like a task that we already have.",
+    advice="The reviewers will compare the two. If yours is different work, say how in a comment.",
+)
+
+
+def rule_findings(version: TaskVersion) -> list[RuleFinding]:
+    return [*_missing_parts(version), *_unversioned_software(version), *_static_audit(version)]
+
+
+def _missing_parts(version: TaskVersion) -> Iterator[RuleFinding]:
+    """The other two of the five parts, description and evaluation, are needed to freeze a version at all."""
+    spec, contents = spec_of(version), version.folder.contents()
+    for variant in version.variants.all():
+        if not within(agent_files(contents, variant.name), "input"):
+            whose = "The task" if version.variants.count() == 1 else f"The variant {variant.name}"
+            yield _missing(f"{whose} has no input files.", "Add the files that the work starts from.")
+    if not any(name.strip() for name in spec.software):
+        yield _missing("The task names no software.", "Name each program that the work takes, with its version.")
+    if not spec.expected_output.strip() and not any(re.match("(variants/[^/]+/)?reference/", at) for at in contents):
+        yield _missing("The task has no expected output.", "Describe the deliverable, and add yours as the answer key.")
+
+
+def _missing(message: str, advice: str) -> RuleFinding:
+    return RuleFinding(code="part-missing", severity="block", message=message, advice=advice)
+
+
+def _unversioned_software(version: TaskVersion) -> Iterator[RuleFinding]:
+    for name in spec_of(version).software:
+        if name.strip() and not re.search(r"\bv?\d[\d.]*(?!D\b)|\bR\d", name, re.IGNORECASE):
+            yield RuleFinding(
+                code="software-version",
+                severity="warn",
+                message=f"“{name}” has no version.",
+                advice="Give the version that you used, as in “LibreOffice Calc 7.4”.",
+            )
+
+
+def _static_audit(version: TaskVersion) -> list[RuleFinding]:
+    try:
+        with opened(version.folder) as task:
+            found = confined(static_findings, task, seconds=STATIC_SECONDS)
+    except InvalidTask as error:
+        advice = "Mend the answer key or the grading, then use “Check my task”."
+        return [RuleFinding(code="invalid-task", severity="block", message=str(error), advice=advice)]
+    return [RuleFinding.model_validate(finding.model_dump(mode="json")) for finding in found]

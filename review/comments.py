@@ -1,0 +1,65 @@
+"""Comment threads on a task: among staff, or shared with its expert."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q
+
+from portal.access import tasks_for
+from portal.models import Person, Task
+from portal.refusals import Refused
+from review.access import comments_for
+from review.gates import require_words
+from review.handover import tell
+from review.models import Comment, Vote
+
+
+@dataclass(frozen=True)
+class Thread:
+    first: Comment
+    comments: list[Comment]
+
+
+def threads_for(person: Person, task: Task) -> list[Thread]:
+    visible = list(comments_for(person).filter(version__task=task))
+    firsts = [comment for comment in visible if comment.thread_id is None]
+    return [Thread(first, [each for each in visible if first.pk in (each.pk, each.thread_id)]) for first in firsts]
+
+
+@transaction.atomic
+def add_comment(writer: Person, task: Task, text: str, *, shared: bool = False, reply_to: int | None = None) -> Comment:
+    """A reply is as shared as its thread. Whatever the expert writes is shared."""
+    if task.current is None or not tasks_for(writer).filter(pk=task.pk).exists():
+        raise Refused("Comments start once the task is submitted.", status=409)
+    thread = _thread(writer, task, reply_to) if reply_to else None
+    has_voted = Vote.objects.filter(version=task.current, reviewer=writer).exists()
+    comment = Comment.objects.create(
+        version=task.current,
+        writer=writer,
+        thread=thread,
+        text=require_words(text, "text", "Write something first."),
+        shared=thread.shared if thread else shared or writer == task.author,
+        sealed=has_voted or (thread is not None and _follows_sealed(writer, thread, task)),
+    )
+    readers = [person for person in _followers(task) - {writer} if comments_for(person).filter(pk=comment.pk).exists()]
+    tell(readers, task, "New comment", "There is a new comment on this task.")
+    return comment
+
+
+def _thread(writer: Person, task: Task, reply_to: int) -> Comment:
+    parent = comments_for(writer).filter(version__task=task, pk=reply_to).first()
+    if parent is None:
+        raise Refused("The task has no such comment.", field="reply_to")
+    return parent.thread or parent
+
+
+def _follows_sealed(writer: Person, thread: Comment, task: Task) -> bool:
+    """The expert's answer to a sealed comment could give it away."""
+    sealed = comments_for(writer).filter(version=task.current, sealed=True)
+    return sealed.filter(Q(pk=thread.pk) | Q(thread=thread)).exists()
+
+
+def _followers(task: Task) -> set[Person]:
+    """The expert, the engineers, and whoever has written before."""
+    writers = Person.objects.filter(comments__version__task=task)
+    return {*writers, *(claim.engineer for claim in task.claims.all()), *filter(None, [task.author])}

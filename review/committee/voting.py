@@ -1,0 +1,119 @@
+"""Votes, and the decision that they add up to."""
+
+from dataclasses import asdict, dataclass
+
+from django.db import transaction
+
+from portal.events import record
+from portal.models import Person, Role, State, Task, TaskVersion
+from portal.refusals import Refused
+from review.committee.conflicts import COMMITTEE, DECLARED, conflict
+from review.committee.rounds import Round, round_of
+from review.corrections import return_to_dry_run
+from review.gates import Move, lock_at, move, require_staff, require_words
+from review.handover import tell, warn_if_stuck
+from review.models import Answer, Decision, Recusal, Skip, Verdict, Vote
+from review.revisions import ask_for_revision
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ballot:
+    reference_right: Answer
+    reproducible: Answer
+    tolerances_fair: Answer
+    enough_context: Answer
+    verdict: Verdict
+    tier: str = ""
+    comment: str = ""
+
+    def require_coherence(self) -> None:
+        if self.verdict != Verdict.ACCEPT:
+            require_words(self.comment, "comment", "Tell the expert why.")
+        elif any(getattr(self, question) == Answer.NO for question in Vote.QUESTIONS):
+            raise Refused("You answered a question with no, so ask for a revision or reject.", field="verdict")
+        elif not self.tier:
+            raise Refused("Propose a tier for a task that you accept.", field="tier")
+
+
+@transaction.atomic
+def cast_vote(reviewer: Person, version: TaskVersion, ballot: Ballot) -> None:
+    """The task's lock puts simultaneous votes in a row, so exactly one of them completes the quorum."""
+    task = _lock_for_vote(reviewer, version)
+    ballot.require_coherence()
+    Vote.objects.create(version=version, reviewer=reviewer, **asdict(ballot))
+    record("voted", "Voted", reviewer, task=task, version=version)
+    standing = round_of(task)
+    if not standing.has_quorum:
+        return
+    if {vote.verdict for vote in standing.counted} == {ballot.verdict}:
+        _decide(task, standing, Verdict(ballot.verdict))
+    else:
+        tell(standing.chairs, task, "Split vote", "The votes differ, so a chair has to decide.", route="ballot")
+        warn_if_stuck(task)
+
+
+@transaction.atomic
+def abstain(reviewer: Person, version: TaskVersion) -> None:
+    task = _lock_for_vote(reviewer, version)
+    Vote.objects.create(version=version, reviewer=reviewer)
+    record("abstained", "Abstained", reviewer, task=task, version=version)
+    warn_if_stuck(task)
+
+
+@transaction.atomic
+def declare_conflict(reviewer: Person, version: TaskVersion) -> None:
+    """Unlike an abstention, it holds for every later version too."""
+    task = _lock_for_vote(reviewer, version)
+    Recusal.objects.create(task=task, reviewer=reviewer, reason=DECLARED)
+    record("recused", "Declared a conflict of interest", reviewer, task=task, version=version)
+    warn_if_stuck(task)
+
+
+@transaction.atomic
+def skip(reviewer: Person, version: TaskVersion) -> None:
+    _lock_for_vote(reviewer, version)
+    Skip.objects.update_or_create(version=version, reviewer=reviewer)
+
+
+@transaction.atomic
+def settle(chair: Person, version: TaskVersion, verdict: Verdict, reason: str) -> None:
+    task = _lock_as_judge(chair, version, Role.CHAIR)
+    standing = round_of(task)
+    if not standing.has_quorum:
+        raise Refused("There is no split to settle: the quorum has not been reached.", status=409)
+    _decide(task, standing, Verdict(verdict), chair, require_words(reason, "reason", "Give the reason."))
+
+
+def _lock_as_judge(person: Person, version: TaskVersion, *roles: Role) -> Task:
+    task = lock_at(version, State.COMMITTEE)
+    require_staff(person, task, *roles)
+    if reason := conflict(person, task):
+        raise Refused(f"You cannot judge this task. {reason}", status=403)
+    return task
+
+
+def _lock_for_vote(reviewer: Person, version: TaskVersion) -> Task:
+    task = _lock_as_judge(reviewer, version, *COMMITTEE)
+    if Vote.objects.filter(version=version, reviewer=reviewer).exists():
+        raise Refused("You have already voted or abstained on this version.", status=409)
+    if round_of(task).has_quorum:
+        raise Refused("Voting has ended. The task waits for the chair.", status=409)
+    return task
+
+
+def _decide(task: Task, standing: Round, verdict: Verdict, chair: Person | None = None, reason: str = "") -> None:
+    """The move has no actor: the expert reads the timeline, and is not told who voted."""
+    assert task.current
+    reasons = "\n\n".join(filter(None, [reason, *(vote.comment.strip() for vote in standing.counted)]))
+    Decision.objects.create(version=task.current, gate=State.COMMITTEE, verdict=verdict, reasons=reasons, by=chair)
+    who = "The chair" if chair else "The committee"
+    if verdict == Verdict.ACCEPT:
+        move(task, Move.ACCEPT, None, f"{who} accepted version {task.current.number}")
+    elif verdict == Verdict.REVISE and (task.accepted or task.author is None):
+        return_to_dry_run(task, task.current, Move.REWORK, None, f"{who} sent the task back to the dry-run")
+    elif verdict == Verdict.REVISE:
+        ask_for_revision(task, None, f"{who} asked for changes")
+    elif task.accepted:
+        move(task, Move.KEEP, None, f"{who} rejected the correction, so version {task.accepted.number} stands")
+    else:
+        move(task, Move.REJECT, None, f"{who} rejected the task")

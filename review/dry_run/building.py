@@ -1,0 +1,58 @@
+"""What an engineer changes in a task, and tries on it. Each change is a new version, with an audit of its own."""
+
+from django.db import transaction
+
+from portal import trials
+from portal.events import record
+from portal.files import store_bytes
+from portal.folders import Contents, clean_path, folder_digest
+from portal.models import Folder, Person, TaskVersion, Trial
+from portal.refusals import Refused
+from portal.versions import freeze
+from review.dry_run.audits import ensure_audit
+from review.dry_run.claims import lock_claimed
+from review.gates import require_words
+
+
+@transaction.atomic
+def change_folder(engineer: Person, version: TaskVersion, contents: Contents, note: str) -> TaskVersion:
+    task = lock_claimed(engineer, version)
+    if folder_digest(contents) == version.digest:
+        raise Refused(f"This changes nothing in version {version.number}.")
+    changed = freeze(task, contents, engineer, note=note)
+    record("changed", f"Made version {changed.number}: {note}", engineer, task=task, version=changed)
+    ensure_audit(changed)
+    return changed
+
+
+def write_file(engineer: Person, version: TaskVersion, path: str, text: str, note: str = "") -> TaskVersion:
+    """Browsers send line ends as CR LF, which would break a script's first line."""
+    path, blob = clean_path(path), store_bytes(text.replace("\r\n", "\n").encode())
+    return change_folder(engineer, version, {**version.folder.contents(), path: blob}, note or f"Wrote {path}")
+
+
+def remove_file(engineer: Person, version: TaskVersion, path: str) -> TaskVersion:
+    contents = version.folder.contents()
+    if contents.pop(path, None) is None:
+        raise Refused(f"Version {version.number} has no file “{path}”.", field="path")
+    return change_folder(engineer, version, contents, f"Removed {path}")
+
+
+@transaction.atomic
+def try_output(engineer: Person, version: TaskVersion, output: Folder, variant: str = "") -> Trial:
+    task = lock_claimed(engineer, version)
+    require_variant(version, variant)
+    return trials.try_output(task, version.folder, engineer, output, variant)
+
+
+@transaction.atomic
+def try_agent(engineer: Person, version: TaskVersion, command: str, variant: str = "") -> Trial:
+    task = lock_claimed(engineer, version)
+    require_variant(version, variant)
+    command = require_words(command.replace("\r\n", "\n"), "command", "Give the shell line that starts the agent.")
+    return trials.try_agent(task, version.folder, engineer, command, variant)
+
+
+def require_variant(version: TaskVersion, variant: str) -> None:
+    if variant and not version.variants.filter(name=variant).exists():
+        raise Refused(f"Version {version.number} has no variant “{variant}”.", field="variant")

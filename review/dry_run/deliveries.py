@@ -1,0 +1,86 @@
+"""An engineer's uploads: files for the task folder, a whole new folder, or an output to grade."""
+
+from pathlib import PurePosixPath
+
+from django.conf import settings
+from django.db import transaction
+
+from evaluation.readers.archives import ArchiveLimits
+from portal import jobs
+from portal.drafts.errands import uploaded
+from portal.folders import Contents, clean_path, save_folder, under, unpack, within
+from portal.models import Person, TaskVersion, Upload
+from portal.refusals import Refused
+from review.dry_run.building import change_folder, require_variant, try_output
+from review.dry_run.claims import lock_claimed
+from review.gates import lock
+from review.models import Delivery
+
+
+@transaction.atomic
+def deliver(
+    engineer: Person,
+    version: TaskVersion,
+    upload: Upload,
+    purpose: Delivery.Purpose,
+    place: str = "",
+    *,
+    keep_zip: bool = False,
+) -> Delivery:
+    """A zip stands for the files in it, unless it is to be kept."""
+    lock_claimed(engineer, version)
+    unzip = upload.name.lower().endswith(".zip") and not keep_zip
+    if purpose == Delivery.Purpose.TRY:
+        require_variant(version, place)
+    elif purpose == Delivery.Purpose.REPLACE and not unzip:
+        raise Refused("Upload the task folder as a zip.", field="upload")
+    elif place := place.strip().strip("/"):
+        place = clean_path(place)
+    delivery = version.deliveries.create(
+        engineer=engineer, upload=upload, name=upload.name, purpose=purpose, place=place
+    )
+    delivery.job = jobs.enqueue(
+        carry_out, after=upload.job, delivery_id=delivery.pk, upload_id=str(upload.pk), unzip=unzip
+    )
+    delivery.save(update_fields=["job"])
+    return delivery
+
+
+def carry_out(run: jobs.Run, delivery_id: int, upload_id: str, unzip: bool) -> None:
+    """A refusal is not retried: the engineer is told, and can upload again."""
+    delivery = Delivery.objects.get(pk=delivery_id)
+    try:
+        blob = uploaded(upload_id)
+        files = unpack(blob, ArchiveLimits(max_bytes=settings.MAX_UPLOAD_BYTES)) if unzip else {delivery.name: blob}
+        with transaction.atomic():
+            lock(delivery.version.task)
+            with run.finishing():
+                _apply(delivery, files)
+    except Refused as refusal:
+        with run.finishing():
+            Delivery.objects.filter(pk=delivery_id).update(problem=str(refusal))
+
+
+def _apply(delivery: Delivery, files: Contents) -> None:
+    engineer, version, place = delivery.engineer, delivery.version, delivery.place
+    if delivery.purpose == Delivery.Purpose.TRY:
+        try_output(engineer, version, save_folder(files), place)
+    elif delivery.purpose == Delivery.Purpose.REPLACE:
+        change_folder(engineer, version, _task_folder(files), f"Replaced the folder with {delivery.name}")
+    else:
+        newest = version.task.current  # an earlier upload may have made a version since
+        added = newest.folder.contents() | dict(_placed(files, place))
+        change_folder(engineer, newest, added, f"Added {delivery.name}" + (f" to {place}/" if place else ""))
+
+
+def _task_folder(files: Contents) -> Contents:
+    """Zipping a folder puts its name before every path."""
+    specs = [path for path in map(PurePosixPath, files) if path.name == "task.toml"]
+    top = min(specs, key=lambda path: len(path.parts), default=PurePosixPath()).parent
+    return within(files, str(top)) or files
+
+
+def _placed(files: Contents, place: str) -> Contents:
+    """A zip of a folder named good, added to examples/good, does not give examples/good/good."""
+    inner = within(files, PurePosixPath(place).name)
+    return under(place, inner if len(inner) == len(files) else files) if place else files

@@ -1,0 +1,97 @@
+from typing import Any
+
+from django import forms
+
+from portal.models import Person, TaskVersion
+from portal.uploads.forms import UploadField
+from review.views.actions import ActionForm, words
+
+
+def _variant_field(version: TaskVersion) -> dict[str, forms.Field]:
+    choices = list(version.variants.values_list("name", "name"))
+    return {"variant": forms.ChoiceField(choices=choices)} if len(choices) > 1 else {}
+
+
+class FileForm(ActionForm):
+    heading, button = "Write a file", "Save as a new version"
+    lede = "The grading is in task.toml. Scripts go in grader/, and a main.py at the top of the folder."
+
+    path = forms.CharField(help_text="Within the task folder, such as grader/verify.py.")
+    text = forms.CharField(
+        label="Content",
+        strip=False,
+        required=False,
+        widget=forms.Textarea({"class": "code", "rows": 22, "spellcheck": "false"}),
+    )
+    note = forms.CharField(label="What you changed", help_text="The expert sees it.", max_length=500, required=False)
+
+
+class UploadForm(ActionForm):
+    accept = ""
+
+    def __init__(self, engineer: Person, version: TaskVersion, *data: Any) -> None:
+        super().__init__(*data)
+        self.fields = {"upload": UploadField(owner=engineer, accept=self.accept, label="File"), **self.fields}
+
+
+class AddForm(UploadForm):
+    heading, button = "Add files", "Add as a new version"
+    lede = "Any file, or a zip of several. Each replaces the file that was at its path."
+
+    place = forms.CharField(
+        label="Into the folder",
+        help_text="Such as grader, reference, examples/good or examples/bad-1. Leave it empty for a main.py.",
+        required=False,
+    )
+    keep_zip = forms.BooleanField(label="Keep a zip as one file", required=False)
+
+
+class ReplaceForm(UploadForm):
+    heading, button, accept = "Upload the task folder", "Replace as a new version", ".zip"
+    lede = "A zip of the whole folder, as you downloaded and changed it. A file that it lacks is removed."
+
+
+class OutputForm(UploadForm):
+    heading, button = "Try an output", "Grade it"
+    lede = "One file, under the name that the task asks for, or a zip of the whole output."
+
+    keep_zip = forms.BooleanField(label="The zip itself is the deliverable", required=False)
+
+    def __init__(self, engineer: Person, version: TaskVersion, *data: Any) -> None:
+        super().__init__(engineer, version, *data)
+        self.fields |= _variant_field(version)
+
+
+class AgentForm(ActionForm):
+    heading, button = "Try an agent", "Run it"
+    lede = "It runs in the sandbox, in the folder that holds input/ and output/, and what it leaves is graded."
+
+    command = forms.CharField(
+        label="Shell line",
+        max_length=20_000,
+        widget=forms.Textarea({"class": "code", "rows": 6, "spellcheck": "false"}),
+    )
+
+    def __init__(self, version: TaskVersion, *data: Any) -> None:
+        super().__init__(*data)
+        self.fields |= _variant_field(version)
+
+
+class WaiverForm(ActionForm):
+    heading, button, done = "Waive a finding", "Waive it", "The finding is waived for this version."
+    lede = "The task may then go on despite it. A new version needs a new waiver."
+
+    reason = words("Reason", "The committee sees it.")
+
+
+class PassForm(ActionForm):
+    heading, button, done = "Pass the dry-run", "Send to the committee", "The task is with the committee."
+
+    notes = words("Notes for the committee", "What you built and tried, and anything to look at.", required=False)
+
+
+class SendBackForm(ActionForm):
+    heading, button, done = "Send back to the expert", "Send back", "The task is back with the expert."
+    lede = "The expert goes on from your newest version."
+
+    gaps = words("What is missing", "This goes out by mail, so quote nothing from the answer key.")

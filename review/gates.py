@@ -1,0 +1,113 @@
+"""The transition table, and the one writer of a task's state and of its accepted version."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from portal.events import record
+from portal.models import Person, Role, State, Task, TaskVersion
+from portal.refusals import Refused
+from review.handover import announce
+from review.models import Claim
+
+
+class Move(StrEnum):
+    """Each value is also the kind of the event that records the move."""
+
+    SUBMIT = "submitted"
+    CLEAR = "auto-review-passed"
+    OVERRIDE = "auto-review-overridden"
+    PASS = "dry-run-passed"
+    ACCEPT = "accepted"
+    REJECT = "rejected"
+    SEND_BACK = "sent-back"
+    WITHDRAW = "withdrawn"
+    RESUME = "resumed"
+    REOPEN = "reopened"
+    REWORK = "sent-to-dry-run"
+    KEEP = "correction-dropped"
+    IMPORT = "imported"
+
+
+class Step(NamedTuple):
+    sources: tuple[State, ...]
+    target: State
+    provided: Callable[[Task], bool] = lambda task: True
+
+
+IN_REVIEW = (State.AUTO_REVIEW, State.DRY_RUN, State.COMMITTEE)
+
+TABLE = {
+    Move.SUBMIT: Step((State.DRAFT, State.REVISION), State.AUTO_REVIEW),
+    Move.CLEAR: Step((State.AUTO_REVIEW,), State.DRY_RUN),
+    Move.OVERRIDE: Step((State.AUTO_REVIEW, State.REVISION), State.DRY_RUN),
+    Move.PASS: Step((State.DRY_RUN,), State.COMMITTEE),
+    Move.ACCEPT: Step((State.COMMITTEE,), State.ACCEPTED),
+    Move.REJECT: Step((State.COMMITTEE,), State.REJECTED),
+    Move.SEND_BACK: Step(IN_REVIEW, State.REVISION),
+    Move.WITHDRAW: Step((State.DRAFT, State.REVISION, *IN_REVIEW), State.WITHDRAWN, lambda task: not task.accepted),
+    Move.RESUME: Step((State.WITHDRAWN,), State.DRAFT),
+    # A correction of an accepted task. Its old version stays in the pool unless the committee accepts the new one.
+    Move.REOPEN: Step((State.ACCEPTED,), State.DRY_RUN),
+    Move.REWORK: Step((State.COMMITTEE,), State.DRY_RUN),
+    Move.KEEP: Step((State.REVISION, *IN_REVIEW), State.ACCEPTED, lambda task: bool(task.accepted)),
+    # Reviewed elsewhere. No expert's task has an origin, so this is no way around the gates.
+    Move.IMPORT: Step((State.DRAFT, State.ACCEPTED), State.ACCEPTED, lambda task: bool(task.origin)),
+}
+
+
+def allows(task: Task, step: Move) -> bool:
+    return task.state in TABLE[step].sources and TABLE[step].provided(task)
+
+
+@transaction.atomic
+def move(task: Task, step: Move, actor: Person | None, summary: str) -> None:
+    """Move a task that is still as the caller read it, and tell those whose turn it now is."""
+    source, target, now = task.state, TABLE[step].target, timezone.now()
+    accepted = task.current if step in (Move.ACCEPT, Move.IMPORT) else task.accepted
+    as_read = Task.objects.filter(pk=task.pk, state=source, current=task.current)
+    if not allows(task, step) or not as_read.update(state=target, state_since=now, accepted=accepted):
+        raise moved_on(task)
+    waited = (now - task.state_since).total_seconds()
+    task.state, task.state_since, task.accepted = target, now, accepted
+    record(step, summary, actor, task=task, version=task.current, source=source, target=target, waited_seconds=waited)
+    if step is not Move.IMPORT:
+        announce(task, actor)
+    Claim.objects.filter(task=task, ended_at=None).update(ended_at=now)
+
+
+def lock(task: Task) -> None:
+    """Read the task afresh, and keep everyone else from acting on it until the transaction ends."""
+    task.refresh_from_db(from_queryset=Task.objects.select_for_update())
+
+
+def lock_at(version: TaskVersion, *states: State) -> Task:
+    """Lock the task of a version that someone has been looking at, provided that it is still the one under review."""
+    task = version.task
+    lock(task)
+    if task.state not in states:
+        raise moved_on(task)
+    if task.current != version:
+        raise Refused(f"Version {version.number} is no longer the newest. Look at the task again.", status=409)
+    return task
+
+
+def moved_on(task: Task) -> Refused:
+    return Refused(f"This cannot be done while the task’s state is “{State(task.state).label}”.", status=409)
+
+
+def require_staff(person: Person, task: Task, *roles: Role) -> None:
+    """Whatever roles an author holds, they have no say over their own task."""
+    if not person.has_role(*roles):
+        raise Refused(f"This takes the role of {' or '.join(role.label.lower() for role in roles)}.", status=403)
+    if person == task.author:
+        raise Refused("This is your own task, so someone else has to do this.", status=403)
+
+
+def require_words(text: str, field: str, request: str) -> str:
+    if not text.strip():
+        raise Refused(request, field=field)
+    return text.strip()

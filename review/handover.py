@@ -1,0 +1,57 @@
+"""Mail to whoever a task passes to. It gives a link and no finding or vote, since those may quote the answer key."""
+
+from collections.abc import Iterable
+
+from django.urls import reverse
+
+from portal import mail
+from portal.models import Person, Role, State, Task
+from review.committee.rounds import round_of
+from review.models import Decision
+
+TO_THE_EXPERT = {
+    State.AUTO_REVIEW: ("Submitted", "We have your task. The automatic review comes first."),
+    State.DRY_RUN: ("At the dry-run", "An engineer will now build your task and test its grading."),
+    State.COMMITTEE: ("With the committee", "Your task passed its dry-run. The QC committee will now vote on it."),
+    State.REVISION: ("Changes needed", "Your task needs some changes. Revise it and submit it again."),
+    State.ACCEPTED: ("Accepted", "Your task is in the benchmark’s pool. Thank you."),
+    State.REJECTED: ("Not accepted", "The QC committee did not accept your task. Its reasons are on the task’s page."),
+}
+
+
+def announce(task: Task, actor: Person | None) -> None:
+    """Call it once the task is in its new state."""
+    state = State(task.state)
+    if task.current is None:
+        return
+    if task.author and state in TO_THE_EXPERT:
+        tell([task.author], task, *TO_THE_EXPERT[state], quote=_gaps(task))
+    if state == State.DRY_RUN:
+        engineers = set(Person.objects.holding(Role.ENGINEER)) - {task.author}
+        tell(engineers, task, "Dry-run wanted", "A task waits for an engineer to claim it.", route="dry-run")
+    elif state == State.COMMITTEE:
+        tell(round_of(task).yet_to_vote, task, "Vote wanted", "A task waits for your vote.", route="ballot")
+        warn_if_stuck(task)
+    elif state != State.AUTO_REVIEW and (claim := task.claims.order_by("pk").last()):
+        tell({claim.engineer} - {actor}, task, state.label, f"A task that you worked on is now: {state.label}.")
+
+
+def warn_if_stuck(task: Task) -> None:
+    if warning := round_of(task).warning:
+        people = set(Person.objects.holding(Role.CHAIR, Role.OPERATOR)) - {task.author}
+        tell(people, task, "The committee cannot decide", warning, route="ballot")
+
+
+def tell(
+    people: Iterable[Person], task: Task, headline: str, news: str, *, route: str = "task", quote: str = ""
+) -> None:
+    assert task.current
+    title, addresses = task.current.title, [person.email for person in people if person.is_active]
+    path = reverse(route, args=[task.slug])
+    mail.send(addresses, f"{headline}: {title}", "review/news.txt", title=title, news=news, quote=quote, path=path)
+
+
+def _gaps(task: Task) -> str:
+    """What an engineer wrote for the expert, knowing that it would be mailed."""
+    sent_back = Decision.objects.filter(version=task.current, gate=State.DRY_RUN).first()
+    return sent_back.reasons if sent_back and task.state == State.REVISION else ""

@@ -1,0 +1,18 @@
+from django import template
+from django.template.defaultfilters import pluralize
+
+from portal.templatetags.text import UNKNOWN
+
+register = template.Library()
+
+UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+@register.filter
+def span(seconds: float | None) -> str:
+    """In the largest unit of which there are at least two."""
+    if seconds is None:
+        return UNKNOWN
+    unit, size = next((each for each in UNITS if seconds >= 2 * each[1]), ("second", 1))
+    count = round(seconds / size)
+    return f"{count} {unit}{pluralize(count)}"

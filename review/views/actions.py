@@ -1,0 +1,49 @@
+"""What the review pages share: finding the task, and running a form's action."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from portal.access import SignedInRequest
+from portal.models import Task, TaskVersion
+from portal.refusals import shown_on
+from review.access import tasks_to_review
+
+
+class ActionForm(forms.Form):
+    """Its fields are the keyword arguments of a domain function."""
+
+    heading: str
+    button: str
+    lede = ""
+    done = ""
+
+
+def words(label: str, help_text: str = "", *, rows: int = 5, required: bool = True) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows})
+    return forms.CharField(label=label, help_text=help_text, max_length=20_000, required=required, widget=widget)
+
+
+def reviewed_task(request: SignedInRequest, slug: str) -> Task:
+    return get_object_or_404(tasks_to_review(request.user), slug=slug)
+
+
+def reviewed_version(request: SignedInRequest, slug: str, number: int) -> TaskVersion:
+    return get_object_or_404(reviewed_task(request, slug).versions, number=number)
+
+
+def act(
+    request: SignedInRequest, task: Task, form: ActionForm, action: Callable[..., Any], then: str, **context: Any
+) -> HttpResponse:
+    """Run the action and go on to the task's route `then`, or show the form on a page of its own, as it was typed."""
+    if form.is_valid():
+        with shown_on(form):
+            action(**form.cleaned_data)
+            if form.done:
+                messages.success(request, form.done)
+            return redirect(then, task.slug)
+    return render(request, "review/action.html", {"task": task, "form": form, "then": then} | context)

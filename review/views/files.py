@@ -1,0 +1,93 @@
+"""The files of a submitted version. Each look at its answer key is logged."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from portal.access import SignedInRequest, signed_in, versions_for
+from portal.downloads import file_download
+from portal.models import FolderFile, TaskVersion
+from portal.previews import preview_of, preview_response
+from portal.versions import agent_files, is_answer_key, spec_of
+from review.answer_keys import folder_download, note_file, note_opening
+from review.dry_run.audits import audits_of, blocks
+
+LISTED = 200  # files in each list; the download has them all
+OPENED = 3  # previews that load without being asked for
+
+
+@dataclass(frozen=True)
+class Shelf:
+    title: str
+    is_answer_key: bool
+    files: list[FolderFile]
+
+    @property
+    def listed(self) -> list[tuple[FolderFile, bool]]:
+        """Each with whether its preview starts open."""
+        return [(file, place < OPENED and file.path != "task.toml") for place, file in enumerate(self.files[:LISTED])]
+
+    @property
+    def unlisted(self) -> int:
+        return max(len(self.files) - LISTED, 0)
+
+
+def evidence(request: SignedInRequest, version: TaskVersion, page: str) -> dict[str, Any]:
+    """What staff judge a version by. Its checks and its audit are part of the answer key."""
+    note_opening(request.user, version, f"The grading and the audit, on the {page} page")
+    variants = list(version.variants.values_list("name", flat=True))
+    variant = request.GET["variant"] if request.GET.get("variant") in variants else variants[0]
+    return {
+        "spec": spec_of(version),
+        "has_main": version.folder.files.filter(path="main.py").exists(),
+        "variants": variants,
+        "variant": variant,
+        "shelves": _shelves(version, variant),
+        "audit": audits_of(version).first(),
+        "blocks": blocks(version),
+    }
+
+
+def _shelves(version: TaskVersion, variant: str) -> list[Shelf]:
+    files = {file.path: file for file in version.folder.files.select_related("blob")}
+    key = [
+        file
+        for path, file in files.items()
+        if is_answer_key(path) and (path.startswith(f"variants/{variant}/") or not path.startswith("variants/"))
+    ]
+    key.sort(key=lambda file: "reference/" not in file.path)
+    seen: Any = agent_files(files, variant)  # type: ignore[arg-type]
+    return [Shelf("What the agent sees", False, list(seen.values())), Shelf("Answer key", True, key)]
+
+
+@signed_in()
+def folder(request: SignedInRequest, slug: str, number: int) -> HttpResponseBase:
+    return folder_download(request.user, _version(request, slug, number))
+
+
+@signed_in()
+def download(request: SignedInRequest, slug: str, number: int, pk: int) -> HttpResponseBase:
+    file = _opened(request, _version(request, slug, number), pk)
+    return file_download(file.blob, file.path)
+
+
+@signed_in()
+def preview(request: SignedInRequest, slug: str, number: int, pk: int) -> HttpResponse:
+    version = _version(request, slug, number)
+    file = _opened(request, version, pk)
+    if "HX-Request" in request.headers:
+        return preview_response(request, file.blob, file.path)
+    context = {"version": version, "file": file, "item": preview_of(file.blob, file.path)}
+    return render(request, "review/preview.html", context)
+
+
+def _version(request: SignedInRequest, slug: str, number: int) -> TaskVersion:
+    return get_object_or_404(versions_for(request.user), task__slug=slug, number=number)
+
+
+def _opened(request: SignedInRequest, version: TaskVersion, pk: int) -> FolderFile:
+    file = get_object_or_404(version.folder.files, pk=pk)
+    note_file(request.user, version, file.path)
+    return file
