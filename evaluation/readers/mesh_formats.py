@@ -6,24 +6,26 @@ bytes and never a path, which leaves it no way to open a file or address that a 
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from evaluation.errors import UnreadableFile
 from evaluation.geometry.polygons import triangulate
 from evaluation.geometry.vectors import BATCH, batches
+from evaluation.readers.binary_ply import read_binary_ply
 from evaluation.readers.text import read_text
 
 MAX_PIECES = 10_000_000
 
 _STL_HEADER = 84
 _STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
-_STL_VERTEX = re.compile(r"vertex\s+[-+\w.,]+[ \t]+\S+[ \t]+\S+(?=\s+(?:vertex|endloop))")
+_STL_VERTEX = re.compile(r"vertex\s++([-+\w.,]++[ \t]++\S++[ \t]++\S++)(?=\s++(?:vertex|endloop))")
+_OBJ_VERTEX, _OBJ_FACE = (re.compile(rf"\n[ \t]*+{keyword}[ \t]++([^\n#]++)") for keyword in "vf")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]?\d+)?|\.\d+(e[-+]?\d+)?|nan|inf)")
 
 
@@ -48,36 +50,37 @@ def _stl(path: Path) -> np.ndarray:
 
 
 def _text_stl(path: Path) -> np.ndarray:
-    from trimesh.exchange.stl import load_stl_ascii
-
+    """trimesh would misread a solid with "vertex" in its name, and a decimal comma."""
     text = read_text(path).lower()
     if text.rfind("endsolid") < text.rfind("endfacet") or "endsolid" not in text:
         raise UnreadableFile(f"{path.name} is cut short: it does not end with endsolid.")
-    # trimesh would misread a solid with "vertex" in its name, and a decimal comma. Batches keep its memory small.
-    lines = (match[0].replace(",", ".") for match in _STL_VERTEX.finditer(text))
-    vertices = [np.empty((0, 3))]
-    while batch := "\n".join(islice(lines, 3 * BATCH)):
-        vertices.append(load_stl_ascii(BytesIO(f"solid\n{batch}\nendsolid".encode()))["vertices"])
-    return np.concatenate(vertices).reshape(text.count("endloop"), 3, 3).transpose(1, 2, 0)
+    vertices = _vertices(match[1] for match in _STL_VERTEX.finditer(text))
+    return vertices.reshape(text.count("endloop"), 3, 3).transpose(1, 2, 0)
 
 
 def _obj(path: Path) -> np.ndarray:
-    """trimesh miscounts corners numbered from the end, and folds concave faces, so it gets only the vertices."""
-    rows: list[str] = []
-    faces = []
-    for line in re.sub(r"\\\r?\n", " ", read_text(path)).splitlines():
-        keyword, *words = line.partition("#")[0].split() or [""]
-        if keyword == "v":
-            x, y, z = words[:3]
-            rows.append(f"{x} {y} {z}".replace(",", "."))
-        elif keyword == "f":
-            numbers = [int(word.partition("/")[0]) for word in words]
-            faces.append([number - 1 if number >= 0 else len(rows) + number for number in numbers])
-    return _assemble(path, _vertices(rows), faces)
+    """trimesh miscounts corners numbered from the end, and folds concave faces."""
+    text = "\n" + re.sub(r"\\\r?\n", " ", read_text(path)).replace("\r", "\n")
+    vertices = _vertices(_OBJ_VERTEX.findall(text))
+    corners = re.sub(r"/\S*", "", "\n".join(_OBJ_FACE.findall(text)))
+    rows = corners.splitlines()
+    if "-" in corners:
+        return _assemble(path, vertices, list(_faces_counted_back(text, rows)))
+    if rows and all(len(row.split()) == 3 for row in rows):
+        return _assemble(path, vertices, np.loadtxt(rows, dtype=int, ndmin=2) - 1)
+    return _assemble(path, vertices, [[int(word) - 1 for word in row.split()] for row in rows])
+
+
+def _faces_counted_back(text: str, rows: list[str]) -> Iterator[list[int]]:
+    """A negative corner counts back from the last vertex above its face."""
+    places = [match.start() for match in _OBJ_VERTEX.finditer(text)]
+    for face, row in zip(_OBJ_FACE.finditer(text), rows, strict=True):
+        above = bisect(places, face.start())
+        yield [number - 1 if number >= 0 else above + number for number in map(int, row.split())]
 
 
 def _xyz(path: Path) -> np.ndarray:
-    return _assemble(path, _vertices(list(_xyz_rows(path))), [])
+    return _assemble(path, _vertices(_xyz_rows(path)), [])
 
 
 def _xyz_rows(path: Path) -> Iterator[str]:
@@ -103,42 +106,37 @@ def _fields(line: str) -> list[str]:
     return spaced if len(spaced) >= 3 else line.replace(",", " ").split()
 
 
-def _vertices(rows: list[str]) -> np.ndarray:
-    from trimesh.exchange.xyz import load_xyz
-
-    return load_xyz(BytesIO("\n".join(rows).encode()))["vertices"] if rows else np.empty((0, 3))
+def _vertices(rows: Iterable[str]) -> np.ndarray:
+    """From the first three numbers of each row. Batches keep the memory small."""
+    rest, parts = iter(rows), [np.empty((0, 3))]
+    while batch := [row.replace(",", ".") for row in islice(rest, BATCH)]:
+        parts.append(np.loadtxt(batch, usecols=(0, 1, 2), ndmin=2))
+    return np.concatenate(parts)
 
 
 def _ply(path: Path) -> np.ndarray:
-    header, end, body = path.read_bytes().partition(b"end_header")
-    counts = {name: int(count) for name, count in re.findall(rb"(?m)^\s*element\s+(\w+)\s+(\d+)", header)}
+    header, body = re.split(rb"end_header[ \t]*(?:\r?\n|\r)", path.read_bytes(), maxsplit=1)
+    lines = [line.strip() for line in header.splitlines() if not re.match(rb"\s*(comment|obj_info|$)", line)]
+    header = b"\n".join(lines)
+    counts = {name: int(count) for name, count in re.findall(rb"(?m)^element\s+(\w+)\s+(\d+)", header)}
     _require_within_limit(path, counts.get(b"face") or counts[b"vertex"])
-    loaded = _load_ply(path, header + end, body)
-    vertices, faces = loaded.get("vertices", np.empty((0, 3))), loaded.get("faces", [])
+    read = read_binary_ply if b"format binary" in header else _text_ply
+    vertices, faces = read(header.decode(errors="replace"), body)
     if len(vertices) < counts[b"vertex"] or len(faces) < counts.get(b"face", 0):
         raise UnreadableFile(f"{path.name} is cut short: it holds less than its header lists.")
-    if len(faces) > counts.get(b"face", 0):  # trimesh has cut faces of mixed sizes into fans, concave or not
-        listed = loaded["metadata"]["_ply_raw"]["face"]["data"]
-        faces = listed.get("vertex_indices", listed.get("vertex_index"))
     return _assemble(path, vertices, faces)
 
 
-def _load_ply(path: Path, header: bytes, body: bytes) -> dict[str, Any]:
+def _text_ply(header: str, body: bytes) -> tuple[np.ndarray, np.ndarray | Sequence[Sequence[int]]]:
     from trimesh.exchange.ply import load_ply
 
-    # trimesh stumbles over empty lines, and over comments that are not UTF-8.
-    header = re.sub(rb"(?m)^[ \t]*(comment.*|obj_info.*|\s*)\n", b"", header)
-    binary = b"format binary" in header
-    data = header + (body if binary else re.sub(rb"\n\s*\n", b"\n", body))
-    try:
-        return load_ply(BytesIO(data), skip_materials=True, fix_texture=False)
-    except ValueError as error:
-        if not binary:
-            raise
-        raise UnreadableFile(
-            f"{path.name} is cut short, or is a binary PLY whose faces differ in their number of corners. "
-            "Export it as triangles, or as text."
-        ) from error
+    lines = filter(bytes.strip, body.splitlines())  # trimesh stumbles over empty ones
+    data = b"\n".join([header.encode(), b"end_header", *lines])
+    loaded = load_ply(BytesIO(data), skip_materials=True, fix_texture=False)
+    faces, face = loaded.get("faces", []), loaded["metadata"]["_ply_raw"].get("face")
+    if face and len(faces) > face["length"]:  # trimesh has cut faces of mixed sizes into fans, concave or not
+        faces = face["data"].get("vertex_indices", face["data"].get("vertex_index"))
+    return loaded.get("vertices", np.empty((0, 3))), faces
 
 
 def _glb(path: Path) -> np.ndarray:

@@ -1,12 +1,15 @@
 """How much of a surface lies within given distances of the reference's."""
 
+from functools import lru_cache
+from hashlib import file_digest
 from math import fsum
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
 
+from evaluation.errors import UnreadableFile
 from evaluation.geometry.distance import tightest_bands
 from evaluation.geometry.drawing import Deviation, draw_deviations
 from evaluation.geometry.shape import Shape
@@ -60,11 +63,11 @@ class GeometricCheck(Check):
         return f"{self.output} must lie within {self._limits[0]:g} of the answer key's surface{cover}{partly}."
 
     def verify(self, variant: "Variant") -> None:
-        read_mesh(variant.reference_file(self.reference))
+        _read_reference(variant.reference_file(self.reference))
 
     def score(self, grading: Grading) -> Outcome:
         output = read_mesh(grading.output_file(self.output))
-        reference = read_mesh(grading.variant.reference_file(self.reference))
+        reference = _read_reference(grading.variant.reference_file(self.reference))
         limits = _allowing_for_rounding(np.array(self._limits), reference)
         deviations = {"Output to answer key": self._deviation(output, reference, limits, grading.seed)}
         if self.direction == "both":
@@ -99,6 +102,22 @@ class GeometricCheck(Check):
     def _summary(self, way: str, deviation: Deviation) -> str:
         shares = ", ".join(f"{self._share(deviation, limit):.2%} within {limit:g}" for limit in self._limits)
         return f"{way}: {shares}."
+
+
+def _read_reference(path: Path) -> Shape:
+    """Grading verifies a reference and then uses it. Text is slow enough to be worth keeping; binary is not."""
+    if path.is_dir():
+        raise UnreadableFile(f"{path.name} is a folder, not a mesh.")
+    with path.open("rb") as file:
+        if b"\0" in file.read(2048):
+            return read_mesh(path)
+        file.seek(0)
+        return _remembered_mesh(file_digest(file, "sha256").digest(), path)
+
+
+@lru_cache(maxsize=1)
+def _remembered_mesh(_digest: bytes, path: Path) -> Shape:
+    return read_mesh(path)
 
 
 def _allowing_for_rounding(limits: np.ndarray, reference: Shape) -> np.ndarray:

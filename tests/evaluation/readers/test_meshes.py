@@ -32,6 +32,7 @@ BLOCKS = {
     "binary.ply": BLOCK.export(file_type="ply"),
     "text.ply": TEXT_PLY,
     "windows.ply": b"\xef\xbb\xbf" + TEXT_PLY.replace(b"comment", b"comment caf\xe9").replace(b"\n", b"\r\n\r\n"),
+    "old mac.ply": TEXT_PLY.replace(b"\n", b"\r"),
     "plain.glb": BLOCK.export(file_type="glb"),
 }
 POINTS = [[1.5, -2.0, 3.25], [4.0, 5.5, 6.0]]
@@ -56,6 +57,14 @@ def text_ply(points, faces):
         f"ply\nformat ascii 1.0\nelement vertex {len(points)}\n{axes}element face {len(faces)}\n"
         f"property list uchar int vertex_indices\nend_header\n{xyz(points)}"
     ) + "".join(f"{len(face)} {' '.join(map(str, face))}\n" for face in faces)
+
+
+def binary_ply(points, faces, order="<"):
+    """Each face has a colour after its corners."""
+    header = text_ply(points, faces).partition("end_header")[0] + "property uchar red\nend_header\n"
+    header = header.replace("ascii", "binary_little_endian" if order == "<" else "binary_big_endian")
+    rows = (struct.pack(f"{order}B{len(face)}iB", len(face), *face, 255) for face in faces)
+    return header.encode() + np.array(points, f"{order}f").tobytes() + b"".join(rows)
 
 
 def altered_glb(change):
@@ -89,6 +98,10 @@ def test_every_way_of_saving_a_cloud_gives_its_points(read, name):
         ("dart.obj", ELL_OBJ + "f 2//1 3//1 4//1 6//1\n", 1),
         ("ell.ply", text_ply(ELL, [range(6)]), 3),
         ("mixed.ply", text_ply(ELL, [range(6), (1, 2, 3)]), 3.5),
+        ("mixed.obj", ELL_OBJ + "f 1 2 3 4 5 6\nf 2 3 4", 3.5),
+        ("binary.ply", binary_ply(ELL, [range(6)], ">"), 3),
+        ("mixed binary.ply", binary_ply(ELL, [range(6), (1, 2, 3)]), 3.5),
+        ("four corners on average.ply", binary_ply(ELL, [(1, 2, 3, 5), (1, 2, 3), (0, 1, 2, 3, 5)], ">"), 3.5),
     ],
 )
 def test_a_concave_face_keeps_its_outline(read, name, content, area):
