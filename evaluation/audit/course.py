@@ -23,6 +23,7 @@ _STEPS = 30  # about as many trials as a variant takes
 
 def audit(task: Task, judge: Judge | None = None, progress: Progress | None = None) -> Report:
     """Test a task's grader. Raises InvalidTask, or RefusedArchive for an example that is a bad zip."""
+    task.require_grader()
     task.verify()
     meter = _Meter(task, progress)
     deadline, reports = time.monotonic() + SECONDS, {}

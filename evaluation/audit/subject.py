@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import file_digest
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,9 +31,9 @@ class Subject:
     bad: tuple[Example, ...]
     scratch: Path
 
-    @property
+    @cached_property
     def prompt(self) -> str:
-        return self.task.spec.prompt
+        return self.task.prompt(self.variant)
 
 
 def subjects(task: Task) -> Iterator[Subject]:

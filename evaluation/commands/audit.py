@@ -55,7 +55,7 @@ def _trial_text(trial: Trial) -> str:
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="lastexam audit", description="Test a task's grader. Exits 1 on a blocking finding.")
-    parser.add_argument("task", type=Path, metavar="TASK", help="the folder that holds task.toml")
+    parser.add_argument("task", type=Path, metavar="TASK", help="a task folder, ours or the ALE harness's")
     parser.add_argument("--data", type=Path, metavar="DIR", help="holds input/ and reference/ when TASK does not")
     parser.add_argument("--trials", action="store_true", help="list each output that was tried, with its score")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")

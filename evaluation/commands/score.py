@@ -40,7 +40,7 @@ def _judgements(path: Path) -> tuple[Judgement, ...]:
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="lastexam score", description="Grade one output against a task.")
-    parser.add_argument("task", type=Path, metavar="TASK", help="the folder that holds task.toml")
+    parser.add_argument("task", type=Path, metavar="TASK", help="a task folder, ours or the ALE harness's")
     parser.add_argument("output", type=Path, metavar="OUTPUT", help="the agent's output, as a folder or a zip")
     parser.add_argument("--variant", metavar="NAME_OR_INDEX", help="the variant to grade against (default: the first)")
     parser.add_argument("--data", type=Path, metavar="DIR", help="holds input/ and reference/ when TASK does not")

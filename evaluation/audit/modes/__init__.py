@@ -9,10 +9,10 @@ from evaluation.audit.subject import Subject
 
 
 def audits_of(subject: Subject) -> list[ModeAudit]:
-    """For the gates, then the checks."""
-    spec = subject.task.spec
-    audits = [_audit_class(check.mode)(check, subject) for check in spec.all_checks]
-    return audits if any(check.weight for check in spec.checks) else [*audits, main_py.Audit(main_py.CHECK, subject)]
+    """For the gates, then the checks or the main.py in their place."""
+    spec, main = subject.task.spec, subject.task.main
+    audits = [_audit_class(check.mode)(check, subject) for check in (spec.gates if main else spec.all_checks)]
+    return [*audits, main_py.Audit(main_py.CHECK, subject)] if main else audits
 
 
 def _audit_class(mode: str) -> type[ModeAudit]:

@@ -1,24 +1,23 @@
-"""A task that is graded by its main.py has no checks. The whole of its grading is audited as one verifier."""
+"""A main.py grades in place of the checks, and is audited as one verifier."""
 
 from functools import cached_property
 
+from evaluation.ale.evaluating import MainPyCheck
 from evaluation.audit.modes import verifier
-from evaluation.grading import grade
 from evaluation.results import Outcome
 from evaluation.scoring.check import Grading
 from evaluation.scoring.verifier import VerifierCheck
 
 
-class WholeGrading(VerifierCheck):
+class MainPyAsVerifier(VerifierCheck):
     def score(self, grading: Grading) -> Outcome:
-        result = grade(grading.task, grading.output, grading.variant, grading.judge)
-        return Outcome(score=result.score, reason=min(result.checks, key=lambda check: check.score).reason)
+        return MainPyCheck().score(grading)
 
 
-CHECK = WholeGrading(name="main.py", command=("main.py",))
+CHECK = MainPyAsVerifier(name="main.py", command=("main.py",))
 
 
 class Audit(verifier.Audit):
     @cached_property
     def _source(self) -> str:
-        return (self.subject.task.folder / "main.py").read_text(errors="replace")
+        return self.subject.task.main.source if self.subject.task.main else ""

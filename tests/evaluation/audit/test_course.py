@@ -19,6 +19,24 @@ MONTHS = TABLE.having(
 )
 
 
+MAIN_PY = """
+import cua_bench as cb
+
+
+@cb.tasks_config(split="train")
+def load():
+    return [cb.Task(description="Write output/doses.csv with patient and dose.")]
+
+
+@cb.evaluate_task(split="train")
+async def evaluate(task_cfg, session):
+    if %s and not await session.file_exists("output/doses.csv"):
+        return [0.0]
+    given, right = [await session.read_bytes(f"{folder}/doses.csv") for folder in ("output", "reference")]
+    return [float(sorted(given.split()) == sorted(right.split()))]
+"""
+
+
 def found(report):
     return [(finding.code, finding.variant) for finding in report.findings]
 
@@ -101,6 +119,12 @@ def test_a_judge_that_is_down_is_no_flaw_of_the_task(tmp_path):
     report = judged(MEMO, tmp_path, Http(401))
     assert found(report) == []
     assert "could not be tested" in report.untested[0]
+
+
+@pytest.mark.parametrize(("careful", "findings"), [(True, []), (False, [("grader-crashes", "")])])
+def test_a_main_py_is_audited_as_a_script_with_the_prompt_that_it_declares(tmp_path, careful, findings):
+    report = replace(TABLE, prompt="See main.py.", checks=[]).having({"main.py": MAIN_PY % careful}).audit(tmp_path)
+    assert (found(report), report.untested) == (findings, ())
 
 
 def test_progress_rises_to_its_total(tmp_path):
