@@ -16,6 +16,7 @@ from evaluation.results import Outcome
 from evaluation.scoring import MODES, check_class
 
 if TYPE_CHECKING:
+    from evaluation.sandbox import OpenSandbox
     from evaluation.task import Task, Variant
 
 __all__ = ["Check", "Grading", "RelativePath", "Settings", "parse_check"]
@@ -36,6 +37,7 @@ class Grading:
     output: Path
     judge: Judge
     seed: int = 0
+    machine: "OpenSandbox | None" = None  # where the agent worked, if that was a remote machine
 
     def output_file(self, name: str) -> Path:
         path = find(self.output, name)

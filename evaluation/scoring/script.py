@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints
 from evaluation.errors import GraderFailure, InvalidTask
 from evaluation.paths import find, relative_path
 from evaluation.results import Passage
-from evaluation.sandbox import Run, Sandbox, Stop, open_sandbox, view_of
+from evaluation.sandbox import OpenSandbox, Run, Sandbox, Stop, open_sandbox, view_of
 from evaluation.scoring.check import Check, Grading
 
 if TYPE_CHECKING:
@@ -47,8 +47,8 @@ def verify_command(command: Sequence[str], variant: "Variant", also_sees: Sequen
 
 
 @contextmanager
-def sandbox_for(grading: Grading, also_sees: Sequence[str]) -> Iterator[Sandbox]:
-    with open_sandbox(view_of(grading.task, grading.variant, also_sees)) as sandbox:
+def sandbox_for(grading: Grading, also_sees: Sequence[str], machine: OpenSandbox | None = None) -> Iterator[Sandbox]:
+    with (machine or open_sandbox)(view_of(grading.task, grading.variant, also_sees)) as sandbox:
         yield sandbox
 
 

@@ -33,6 +33,11 @@ class Verdict(BaseModel):
 
 class VerifierCheck(ScriptCheck):
     timeout_seconds: float = Field(300, gt=0, title="Time limit", description="Seconds that the script may take.")
+    on_machine: bool = Field(
+        False,
+        title="Run on the agent's machine",
+        description="For a script that needs software which only a remote machine has.",
+    )
 
     def describe(self) -> str:
         return f"The script `{shlex.join(self.command)}` gives the score."
@@ -41,7 +46,7 @@ class VerifierCheck(ScriptCheck):
         verify_command(self.command, variant, SEES)
 
     def score(self, grading: Grading) -> Outcome:
-        with sandbox_for(grading, SEES) as sandbox:
+        with sandbox_for(grading, SEES, grading.machine if self.on_machine else None) as sandbox:
             sandbox.start(grading.output)
             run = run_script(sandbox, self.command, self.timeout_seconds)
         if not run.ending.clean:
