@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
 DateOrder = Literal["day", "month"]  # which comes first in 01/02/2024
@@ -49,6 +49,8 @@ _ORDER_PROOFS: dict[DateOrder, re.Pattern[str]] = {
     "month": re.compile(r"\n(?:0?\d|1[0-2])[-/](?:1[3-9]|2\d|3[01])[-/](?:\d\d){1,2}\b"),
 }
 _LONGEST = 60
+_SERIAL = re.compile(r"[1-9]\d{4}(\.\d+)?")  # from 1927 to 2173
+_DAY_ZERO = datetime(1899, 12, 30)
 
 
 def read_date(text: str, order: DateOrder | None = None) -> tuple[str, ...]:
@@ -68,6 +70,14 @@ def read_date(text: str, order: DateOrder | None = None) -> tuple[str, ...]:
         if (parts := form.fullmatch(day)) and (readings := _readings(parts.groupdict(), moment)):
             return readings if order is None else (readings[0 if order == "day" else -1],)
     return ()
+
+
+def read_serial_date(text: str) -> tuple[str, ...]:
+    """The date that a spreadsheet stores as this number, which shows once a cell has lost its format."""
+    if not _SERIAL.fullmatch(text):
+        return ()
+    instant = _DAY_ZERO + timedelta(seconds=round(float(text) * 86_400))
+    return (_iso(instant.date(), instant.time()),)
 
 
 def date_orders_shown(lines: str) -> set[DateOrder]:

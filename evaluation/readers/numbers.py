@@ -16,7 +16,7 @@ _CODES = " ".join([*_SIGNS.values(), "ZAR AED SAR HUF"]).split()
 _CURRENCIES = {sign: frozenset(codes.split()) for sign, codes in (_SIGNS | {code: code for code in _CODES}).items()}
 _CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
 
-_LOOKALIKES = str.maketrans("−–‒－\u00a0\u202f\u2009’ʼ＄￥％", "----   ''$¥%")
+_LOOKALIKES = str.maketrans("−–‒－\u00a0\u202f\u2009’ʼ＄￥％．，＋（）", "----   ''$¥%.,+()")
 _DRESSED = re.compile(r"([^\d.,]{0,12}|Fr\. ?)([.,]?\d(?:[\d.,' ]*\d)?\.?)([eE][-+]?\d{1,3})?(\D{0,12})")
 _DRESS = re.compile(r"[-+]?(#%?|¤#|#¤)|¤[-+]#|(#%?|¤#)-|#-¤|\((#%?|¤#|#¤)\)|¤\(#\)|\(#\)[¤%]")
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from pydantic import Field
 
@@ -104,7 +105,16 @@ class BehavioralCheck(ScriptCheck):
 
 def _parse(text: str) -> Any:
     """Numbers are read as decimals, so a tolerance ends where a person would say. Only NaN and infinity are floats."""
-    return json.loads(text, parse_float=Decimal, parse_int=Decimal)
+    return _composed(json.loads(text, parse_float=Decimal, parse_int=Decimal))
+
+
+def _composed(value: Any) -> Any:
+    """With accents stored one way. A Mac stores them as characters of their own."""
+    if isinstance(value, dict):
+        return {_composed(key): _composed(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_composed, value))
+    return normalize("NFC", value) if isinstance(value, str) else value
 
 
 def _printed_state(printed: bytes) -> Any:

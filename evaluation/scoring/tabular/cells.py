@@ -6,16 +6,18 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from evaluation.readers.dates import read_date
+from evaluation.readers.dates import read_date, read_serial_date
 from evaluation.readers.numbers import Number
 from evaluation.readers.tables import fold
 from evaluation.scoring.tabular.columns import Column, Flags, Floats
-from evaluation.scoring.tabular.rows import Matching
+from evaluation.scoring.tabular.rows import Matching, Positions
 from evaluation.scoring.tabular.tolerance import Tolerance
 
 _NO_VALUE = frozenset({"", "nan", "na", "n/a", "#n/a", "null"})
 _SYNONYMS = {"yes": "true", "no": "false", "infinity": "inf", "∞": "inf", "-infinity": "-inf", "-∞": "-inf"}
 _NAMES_PERCENT = re.compile(r"%|percent|(?<![a-z])pct(?![a-z])")
+_START = 20  # rows
+_FEW = 0.01  # up to this share of a column, reading cells one by one beats reading all of it
 _FLOAT_ERROR = 1e-15  # of a difference, relative to the numbers in it
 
 
@@ -31,16 +33,28 @@ class ColumnComparison:
         absolute = np.full(len(rows.reference), self.tolerance.abs)
         if self.row_tolerances is not None:
             absolute = self.row_tolerances[rows.reference]
-        right, wrong = self._compare_bare_numbers(rows, absolute)
-        rest = np.flatnonzero(~(right | wrong))
+        right = self._written_alike(rows.reference, rows.output) if self._starts_alike(rows) else None
+        if right is not None and np.count_nonzero(~right) <= len(right) * _FEW:
+            rest = np.flatnonzero(~right)
+        else:
+            right, wrong = self._compare_bare_numbers(rows, absolute)
+            rest = np.flatnonzero(~(right | wrong))
+            right[rest] = self._written_alike(rows.reference[rest], rows.output[rest])
+            rest = rest[~right[rest]]
         expected, given = self.expected.cells[rows.reference[rest]], self.given.cells[rows.output[rest]]
-        if len(rest) and not self.expected.contradicts(self.given):
-            right[rest] = expected == given
-        unsure = ~right[rest]
         tolerance = cache(lambda amount: Tolerance(abs=amount, rel=self.tolerance.rel))
         is_right = lru_cache(2**16)(lambda one, other, amount: self._is_right(one, other, tolerance(amount)))
-        right[rest[unsure]] = list(map(is_right, expected[unsure], given[unsure], absolute[rest[unsure]].tolist()))
+        right[rest] = list(map(is_right, expected, given, absolute[rest].tolist()))
         return right
+
+    def _starts_alike(self, rows: Matching) -> bool:
+        """Then most cells are probably the same text, and comparing that is quicker than reading them as numbers."""
+        return bool(self._written_alike(rows.reference[:_START], rows.output[:_START]).all())
+
+    def _written_alike(self, reference: Positions, output: Positions) -> Flags:
+        if not len(reference) or self.expected.contradicts(self.given):
+            return np.zeros(len(reference), bool)
+        return self.expected.cells[reference] == self.given.cells[output]
 
     def _is_right(self, expected: str, given: str, tolerance: Tolerance) -> bool:
         if (number := self.expected.number(expected)) and (other := self.given.number(given)):
@@ -48,6 +62,8 @@ class ColumnComparison:
         if (dates := self.expected.dates(expected)) and (others := self.given.dates(given)):
             # What reads two ways can only match a date that is written in the same order.
             return dates == others if len(dates) == len(others) == 1 else read_date(expected) == read_date(given)
+        if dates and dates == read_serial_date(given):
+            return True
         return _same_text(fold(expected), fold(given))
 
     def _same_number(self, expected: Number, given: Number, tolerance: Tolerance) -> bool:

@@ -66,7 +66,7 @@ def _repeats(hashes: Hashes) -> Positions:
 
 
 def _match(expected: Hashes, given: Hashes) -> Matching:
-    answered = _look_up(expected, given)
+    answered = np.arange(len(given)) if np.array_equal(expected, given) else _look_up(expected, given)
     known = np.flatnonzero(answered >= 0)
     first = np.full(len(expected), len(given))
     np.minimum.at(first, answered[known], known)

@@ -38,6 +38,7 @@ def test_the_score_is_the_share_of_the_references_leaves(tmp_path, printed, scor
         ("[true, 0]", "[1, false]", {"abs": 1}, 0),
         ('{"a": null, "b": [], "c": {}, "d": null}', '{"a": null, "b": [], "c": {"x": 1}}', {}, 0.5),
         ("\ufeff[1,\r\n2]\r\n", "[1, 2]", {}, 1),
+        ('{"cafe\u0301": "Zoe\u0308"}', '{"caf\\u00e9": "Zoë"}', {}, 1),
     ],
 )
 def test_leaves_match_by_type_and_numbers_within_tolerance(tmp_path, expected, printed, keys, score):

@@ -83,6 +83,10 @@ def test_a_number_is_right_up_to_the_boundary_as_worked_out_in_decimals(graded, 
         ("0.462", "46.2%", 1),
         ("$5", "5.00 USD", 1),
         ("2026-03-14", "20260314", 1),
+        ("2026-03-14", "46095", 1),
+        ("2026-03-14 18:00", "46095.75", 1),
+        ("2026-03-14", "46096", 0),
+        ("46095", "2026-03-14", 0),
         ("Café", "Cafe", 0),
         ("true", "false", 0),
         ("open", "open or shut", 0),
@@ -96,6 +100,11 @@ def test_a_number_is_right_up_to_the_boundary_as_worked_out_in_decimals(graded, 
 )
 def test_cells_are_compared_by_meaning(graded, right, answer, score):
     assert graded(column(answer), column(right)).score == score
+
+
+def test_a_few_cells_that_differ_in_a_long_column_are_still_compared_by_meaning(graded):
+    right = [f"{row}.50" for row in range(300)]
+    assert graded(column(*right[:-2], "$298.5", "299.6"), column(*right)).score == pytest.approx(299 / 300)
 
 
 def test_under_a_heading_in_percent_the_sign_is_only_a_unit(graded):
