@@ -4,12 +4,12 @@ import os
 import threading
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
-from enum import StrEnum
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from evaluation.errors import MissingPart
+from evaluation.sandbox.interface import Stop
 
 PRICES_SETTING = "LASTEXAM_PRICES"
 BYTES_PER_TOKEN = 3  # on the safe side of prose (4) and about right for code
@@ -96,13 +96,6 @@ class Budget:
         return min(self.seconds or task_limit, task_limit)
 
 
-class Spent(StrEnum):
-    """The rest of a sentence such as "The agent ..."."""
-
-    STEPS = "used all its steps"
-    COST = "used all its money"
-
-
 class Meter:
     """Adds up one run's calls to a model, from any thread, and says when steps or money have run out."""
 
@@ -134,11 +127,11 @@ class Meter:
     def cost_usd(self) -> float | None:
         return self.price.cost(self.usage) if self.price and self.fully_counted else None
 
-    def spent(self) -> Spent | None:
+    def spent(self) -> Stop | None:
         """Ask before each call. The call that crosses the cost budget has been paid for, so it still counts."""
         steps, cost_usd = self.budget.steps, self.budget.cost_usd
         if steps is not None and self.steps >= steps:
-            return Spent.STEPS
+            return Stop.STEPS
         if cost_usd is not None and self.price and self.price.cost(self.usage + self._guessed) >= cost_usd:
-            return Spent.COST
+            return Stop.COST
         return None

@@ -1,24 +1,38 @@
 """A scripted model on loopback that speaks both providers' APIs, for the real SDKs to call."""
 
+import base64
 import json
 import threading
 from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
 
 from evaluation.models import Endpoint, Provider
 
 API_KEY = "test-key"
 INPUT_TOKENS, OUTPUT_TOKENS = 120, 15
-FINISH_REASONS = {"end_turn": "stop", "max_tokens": "length", "refusal": "stop"}
+FINISH_REASONS = {"end_turn": "stop", "max_tokens": "length", "refusal": "stop", "tool_use": "tool_calls"}
 
 
 @dataclass(frozen=True)
 class Said:
-    """The model's raw text, and why it stopped: end_turn, max_tokens or refusal."""
+    """The model's raw text, why it stopped (a key of FINISH_REASONS), and its calls as (name, arguments)."""
 
     text: str
     stop: str = "end_turn"
+    calls: tuple = ()
+    input_tokens: int = INPUT_TOKENS
+
+
+def call(name, /, **arguments):
+    """A reply that calls one tool."""
+    return Said("", "tool_use", ((name, arguments),))
+
+
+def calls(*replies):
+    """A reply that makes the calls of all these."""
+    return Said("", "tool_use", tuple(each for reply in replies for each in reply.calls))
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,48 @@ class Request:
     def text(self):
         """All the text of the user's turn."""
         return "\n".join(part["text"] for part in self.parts if part["type"] == "text")
+
+    @property
+    def tools(self):
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", [])]
+
+    @property
+    def opening(self):
+        return next(message["content"] for message in self.body["messages"] if message["role"] == "user")
+
+    @property
+    def results(self):
+        """The text of each tool result, oldest first."""
+        contents = [each["content"] for each in self._pieces() if "tool_call_id" in each or "tool_use_id" in each]
+        return [content if isinstance(content, str) else content[0]["text"] for content in contents]
+
+    @property
+    def images(self):
+        """Each image's bytes, oldest first."""
+        found = [each for each in self._pieces() if each.get("type") in ("image", "image_url")]
+        encoded = [each["source"]["data"] if "source" in each else each["image_url"]["url"] for each in found]
+        return [base64.b64decode(data.rpartition(",")[2]) for data in encoded]
+
+    def is_paired(self):
+        """As both providers demand: each call is answered at once, and nothing else is."""
+        waiting = []
+        for each in self._pieces():
+            if answered := each.get("tool_call_id") or each.get("tool_use_id"):
+                if not waiting or waiting.pop(0) != answered:
+                    return False
+            elif each.get("type") == "tool_use":
+                waiting.append(each["id"])
+            elif each.get("role") == "assistant" or (each.get("role") == "user" and "chat" in self.path):
+                if waiting:
+                    return False
+                waiting = [made["id"] for made in each.get("tool_calls", [])]
+        return not waiting
+
+    def _pieces(self, within=None):
+        for each in self.body["messages"] if within is None else within:
+            yield each
+            if isinstance(each.get("content"), list):
+                yield from self._pieces(each["content"])
 
 
 class ModelServer:
@@ -124,6 +180,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 def chat_completion(said):
     words = {"refusal": said.text, "content": None} if said.stop == "refusal" else {"content": said.text}
+    if said.calls:
+        functions = [{"name": name, "arguments": json.dumps(arguments)} for name, arguments in said.calls]
+        made = [{"id": f"call_{uuid4().hex[:8]}", "type": "function", "function": each} for each in functions]
+        words = {"content": said.text or None, "tool_calls": made}
     return {
         "id": "chatcmpl-1",
         "object": "chat.completion",
@@ -131,20 +191,25 @@ def chat_completion(said):
         "model": "scripted",
         "choices": [{"index": 0, "finish_reason": FINISH_REASONS[said.stop], "message": {"role": "assistant"} | words}],
         "usage": {
-            "prompt_tokens": INPUT_TOKENS,
+            "prompt_tokens": said.input_tokens,
             "completion_tokens": OUTPUT_TOKENS,
-            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+            "total_tokens": said.input_tokens + OUTPUT_TOKENS,
         },
     }
 
 
 def message(said):
+    words = [{"type": "text", "text": said.text}] if said.text or not said.calls else []
+    made = [
+        {"type": "tool_use", "id": f"toolu_{uuid4().hex[:8]}", "name": name, "input": arguments}
+        for name, arguments in said.calls
+    ]
     return {
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
         "model": "scripted",
-        "content": [{"type": "text", "text": said.text}],
+        "content": words + made,
         "stop_reason": said.stop,
-        "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
+        "usage": {"input_tokens": said.input_tokens, "output_tokens": OUTPUT_TOKENS},
     }

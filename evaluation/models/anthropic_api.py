@@ -36,7 +36,7 @@ def complete(
         model=model,
         max_tokens=MAX_ANSWER_TOKENS,
         system=system,
-        messages=[{"role": "user", "content": [_content(part) for part in parts]}],
+        messages=[{"role": "user", "content": [content(part) for part in parts]}],
         output_config={"format": {"type": "json_schema", "schema": anthropic.transform_schema(answer_type)}},
     )
     if message.stop_reason == "refusal":
@@ -47,7 +47,7 @@ def complete(
     return Answer(text, model, message.usage.input_tokens, message.usage.output_tokens)
 
 
-def _content(part: Part) -> TextBlockParam | ImageBlockParam:
+def content(part: Part) -> TextBlockParam | ImageBlockParam:
     if isinstance(part, Image):
         return {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": part.base64}}
     return {"type": "text", "text": part}

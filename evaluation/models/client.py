@@ -24,7 +24,7 @@ def ask(endpoint: Endpoint, system: str, parts: Sequence[Part], answer_type: typ
             reply: Answer[str] = api.complete(client, endpoint.model, system, parts, answer_type)
         value = answer_type.model_validate_json(reply.value)
     except api.StatusError as error:
-        raise _rejection(endpoint, error.status_code, error.message) from None
+        raise rejection(endpoint, error.status_code, error.message) from None
     except api.Unreachable as error:
         raise GraderFailure(f"{endpoint.name} could not be reached: {error}") from None
     except NoAnswer as error:
@@ -40,10 +40,9 @@ def ask(endpoint: Endpoint, system: str, parts: Sequence[Part], answer_type: typ
     return Answer(value, endpoint.name, reply.input_tokens, reply.output_tokens)
 
 
-def _rejection(endpoint: Endpoint, status: int, message: str) -> GraderFailure:
+def rejection(endpoint: Endpoint, status: int, message: str) -> GraderFailure:
     if status in SETTING_AT_FAULT:
         # The server's own words are left out here: they often repeat the key.
         setting = endpoint.provider.setting(SETTING_AT_FAULT[status])
         return MissingPart(f"{endpoint.name} answered with HTTP {status}. Check {setting} and the model's name.")
-    said = message.replace(endpoint.api_key, "[key]") if endpoint.api_key else message
-    return GraderFailure(f"{endpoint.name} answered with HTTP {status}: {said[:300]}")
+    return GraderFailure(f"{endpoint.name} answered with HTTP {status}: {endpoint.without_key(message)[:300]}")

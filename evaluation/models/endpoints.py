@@ -32,6 +32,9 @@ class Endpoint:
     def name(self) -> str:
         return f"{self.provider}/{self.model}"
 
+    def without_key(self, text: str) -> str:
+        return text.replace(self.api_key, "[key]") if self.api_key else text
+
     def require_private_access(self) -> None:
         if not self.may_see_private:
             raise MissingPart(

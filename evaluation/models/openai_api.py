@@ -35,7 +35,7 @@ def complete(
         model=model,
         messages=[
             {"role": "system", "content": system},
-            {"role": "user", "content": [_content(part) for part in parts]},
+            {"role": "user", "content": [content(part) for part in parts]},
         ],
         response_format={"type": "json_schema", "json_schema": {"name": "answer", "schema": schema, "strict": True}},
     )
@@ -48,7 +48,7 @@ def complete(
     return Answer(choice.message.content or "", model, *tokens)
 
 
-def _content(part: Part) -> ChatCompletionContentPartParam:
+def content(part: Part) -> ChatCompletionContentPartParam:
     if isinstance(part, Image):
         return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{part.base64}"}}
     return {"type": "text", "text": part}

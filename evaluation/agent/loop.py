@@ -1,0 +1,176 @@
+"""The loop: ask the model, carry out its calls, and show it what came of them, until it calls nothing."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pydantic import Field
+
+from evaluation.agent.clock import Clock
+from evaluation.agent.context import Context, Stage, Window, clipped, estimate, exchange_tokens
+from evaluation.agent.instructions import CUT_OFF, SUBAGENT
+from evaluation.agent.patience import Patience
+from evaluation.agent.tools.tool import Arguments, Tool, failed
+from evaluation.errors import MissingPart
+from evaluation.models import Image
+from evaluation.models.chat import Chat, TooLong
+from evaluation.models.conversation import Call, Conversation, Exchange, Reply, Returned
+from evaluation.prices import Meter, Usage
+from evaluation.trajectory import Observation, Recorder, Status, StepMetrics, ToolCall, ToolResult
+from evaluation.workplace import Halted
+
+MOST_CUT_OFF_REPLIES = 3
+LEAST_ROOM_FOR_STEPS = 500  # in tokens
+LOGGED_LENGTH = 1000
+
+
+@dataclass(frozen=True)
+class Means:
+    """What an agent shares with its sub-agents, so that they draw on one budget."""
+
+    chat: Chat
+    window: Window
+    meter: Meter
+    clock: Clock
+    patience: Patience
+    sees_images: bool
+
+
+class Delegate(Arguments):
+    """Hand a self-contained part of the work to a sub-agent, and wait for its report.
+
+    It has your tools and your computer, and uses your time, but knows nothing of your task or your steps.
+    """
+
+    task: str = Field(
+        pattern=r"\S", max_length=20_000, description="All that it needs to know, and what it should report."
+    )
+
+
+class Loop:
+    def __init__(
+        self, means: Means, system: str, prompt: str, tools: Sequence[Tool], recorder: Recorder, delegates: bool = True
+    ) -> None:
+        self._means, self._system, self._shared_tools, self._recorder = means, system, tools, recorder
+        offered = [*tools, Tool.of("delegate", Delegate, self._delegate)] if delegates else tools
+        self._tools = {tool.spec.name: tool for tool in offered}
+        start = Conversation(system, prompt, tuple(tool.spec for tool in offered))
+        self._context = Context(start, means.window, self._summarise)
+        self._current_call = ""
+
+    def run(self) -> str:
+        """The model's last words. Raises Halted at the end of a budget, and GraderFailure for a fault of ours."""
+        cut_off = 0
+        while True:
+            reply = self._next_reply()
+            cut_off = cut_off + 1 if reply.cut_off and not reply.calls else 0
+            if reply.calls:
+                self._context.add(Exchange(reply, self._carry_out(reply)))
+            elif 0 < cut_off < MOST_CUT_OFF_REPLIES:
+                self._recorder.add("user", message=CUT_OFF)
+                self._context.add(Exchange(reply, note=CUT_OFF))
+            else:
+                return reply.text
+
+    def _next_reply(self) -> Reply:
+        while self._context.room_for_steps >= LEAST_ROOM_FOR_STEPS:
+            for stage in self._context.shrink():
+                self._note(stage)
+            conversation = self._context.conversation
+            try:
+                reply, metrics = self._ask(conversation)
+            except TooLong as error:
+                self._means.clock.log(f"{error}\n")
+                self._means.window.refused(conversation)
+                continue
+            if reply.usage:
+                self._means.window.counted(conversation, reply.usage.sent_tokens)
+            self._record(reply, metrics)
+            return reply
+        raise MissingPart(
+            f"The task and the tools leave no room to work in the window of {self._means.chat.endpoint.name}. "
+            "Use a larger window, and say how large in LASTEXAM_AGENT_CONTEXT_TOKENS."
+        )
+
+    def _ask(self, conversation: Conversation) -> tuple[Reply, StepMetrics]:
+        means = self._means
+        if spent := means.meter.spent():
+            raise Halted(spent)
+        begun = time.monotonic()
+        request = partial(means.chat.reply, conversation, means.window.reply_tokens)
+        reply = means.patience.insist(means.chat.endpoint.name, request)
+        guess = Usage(estimate(conversation), exchange_tokens(Exchange(reply)))
+        return reply, StepMetrics.of(reply.usage, means.meter.record(reply.usage, guess), time.monotonic() - begun)
+
+    def _summarise(self, request: Conversation) -> str:
+        try:
+            reply, metrics = self._ask(request)
+        except TooLong:
+            return ""
+        self._recorder.add("system", message=reply.text, metrics=metrics, extra={"context": "checkpoint"})
+        return reply.text
+
+    def _carry_out(self, reply: Reply) -> tuple[Returned, ...]:
+        calls = list(reply.calls)
+        if reply.cut_off:  # its arguments may parse and still be only half of what was meant
+            calls[-1] = replace(calls[-1], fault=CUT_OFF)
+        results: list[Returned] = []
+        try:
+            for call in calls:
+                results.append(self._shown(self._use(call)))
+                self._means.clock.log(f"{clipped(results[-1].text, LOGGED_LENGTH).rstrip()}\n")
+        finally:
+            unanswered = [failed("The run ended before this call did.")] * (len(calls) - len(results))
+            self._observe(Exchange(reply, (*results, *unanswered)))
+        return tuple(results)
+
+    def _use(self, call: Call) -> Returned:
+        clock = self._means.clock
+        clock.left()
+        clock.log(f"> {call.name} {clipped(json.dumps(call.arguments, ensure_ascii=False), LOGGED_LENGTH)}\n")
+        if call.name not in self._tools:
+            return failed(f"There is no tool {call.name!r}. Choose from {', '.join(self._tools)}.")
+        self._current_call = call.id
+        return failed(call.fault) if call.fault else self._tools[call.name].use(call.arguments)
+
+    def _shown(self, returned: Returned) -> Returned:
+        """One text, never blank and never too long for the window, and then any images."""
+        text = clipped(returned.text, self._means.window.longest_result) if returned.text.strip() else "(no output)"
+        images = [part for part in returned.parts if isinstance(part, Image)]
+        if images and not self._means.sees_images:
+            return replace(returned, parts=(f"{text}\n[You cannot be shown images.]",))
+        return replace(returned, parts=(text, *images))
+
+    def _delegate(self, arguments: Delegate) -> Returned:
+        recorder = self._recorder.child(arguments.task)
+        system = f"{self._system}\n{SUBAGENT}"
+        status: Status = "failed"
+        try:
+            report = Loop(self._means, system, arguments.task, self._shared_tools, recorder, delegates=False).run()
+            status = "completed"
+        except Halted:
+            status = "timeout"
+            raise
+        finally:
+            self._recorder.adopt(recorder.finish(status, parent_call_id=self._current_call))
+        return Returned((report,))
+
+    def _record(self, reply: Reply, metrics: StepMetrics) -> None:
+        calls = [ToolCall(id=call.id, name=call.name, arguments=dict(call.arguments)) for call in reply.calls]
+        words = {"message": reply.text or None, "reasoning": reply.reasoning or None}
+        self._recorder.add("agent", **words, tool_calls=calls, metrics=metrics)
+        if reply.text.strip():
+            self._means.clock.log(f"{reply.text.strip()}\n")
+
+    def _observe(self, exchange: Exchange) -> None:
+        results = (
+            ToolResult(tool_call_id=call.id, content=self._recorder.content(returned.parts), is_error=returned.is_error)
+            for call, returned in exchange.pairs()
+        )
+        self._recorder.add("environment", observation=Observation(results=tuple(results)))
+
+    def _note(self, stage: Stage) -> None:
+        self._recorder.add("system", message=stage.value, extra={"context": stage.name.lower()})
+        self._means.clock.log(f"{stage}\n")

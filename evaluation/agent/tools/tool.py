@@ -1,0 +1,53 @@
+"""A tool: how a model is told of it, and what happens when it is called."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from evaluation.errors import UnreadableFile
+from evaluation.models.conversation import Json, Returned, ToolSpec
+from evaluation.workplace import FileProblem
+
+
+class Arguments(BaseModel):
+    """A subclass's docstring is what a model reads of the tool. Arguments that a model makes up are ignored."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+Given = TypeVar("Given", bound=Arguments)
+
+
+@dataclass(frozen=True)
+class Tool:
+    """What the model got wrong comes back as an error for it to read. What we got wrong is raised."""
+
+    spec: ToolSpec
+    use: Callable[[Json], Returned]
+
+    @classmethod
+    def of(cls, name: str, shape: type[Given], action: Callable[[Given], Returned]) -> Self:
+        def use(arguments: Json) -> Returned:
+            try:
+                given = shape.model_validate({key: value for key, value in arguments.items() if value is not None})
+            except ValidationError as error:
+                return failed("; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors()) + ".")
+            try:
+                return action(given)
+            except (FileProblem, UnreadableFile) as error:
+                return failed(str(error))
+
+        return cls(spec_of(name, shape), use)
+
+
+def spec_of(name: str, shape: type[BaseModel]) -> ToolSpec:
+    schema = shape.model_json_schema()
+    for titled in (schema, *schema["properties"].values()):
+        titled.pop("title", None)
+    return ToolSpec(name, schema.pop("description"), schema)
+
+
+def failed(reason: str) -> Returned:
+    return Returned((f"Error: {reason}",), is_error=True)

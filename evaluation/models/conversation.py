@@ -1,0 +1,100 @@
+"""A conversation in which a model calls tools, whoever provides the model."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+from uuid import uuid4
+
+from evaluation.models.messages import Part
+from evaluation.prices import Usage
+
+Json = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call with a `fault` cannot be carried out. `echo` is what the server wants to see again with the call."""
+
+    id: str
+    name: str
+    arguments: Json
+    fault: str = ""
+    echo: Json = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, id: str | None, name: str | None, arguments: Any, echo: Json | None = None) -> Self:
+        """Servers give the arguments as an object, as its JSON text, or not at all."""
+        call = cls(id or "", name or "unnamed", {}, echo=echo or {})
+        try:
+            value = json.loads(arguments.strip() or "{}", strict=False) if isinstance(arguments, str) else arguments
+            value = json.loads(json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="replace"))
+        except (ValueError, RecursionError) as error:
+            return replace(call, fault=f"The arguments are not valid JSON ({error}): {str(arguments)[:200]!a}")
+        if not isinstance(value, dict | None):
+            return replace(call, fault="The arguments must be a JSON object.")
+        return replace(call, arguments=value or {})
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`echo` is what the server wants back with the reply. So is `thinking`, until what preceded it changes."""
+
+    text: str
+    calls: tuple[Call, ...] = ()
+    reasoning: str = ""
+    usage: Usage | None = None
+    cut_off: bool = False
+    echo: Json = field(default_factory=dict)
+    thinking: tuple[Json, ...] = ()
+
+
+@dataclass(frozen=True)
+class Returned:
+    """What came of a call."""
+
+    parts: tuple[Part, ...]
+    is_error: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part for part in self.parts if isinstance(part, str))
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A reply with a result for each of its calls. Only whole exchanges are kept or dropped, so the two never part.
+
+    A reply that called nothing is answered with a `note`.
+    """
+
+    reply: Reply
+    results: tuple[Returned, ...] = ()
+    note: str = ""
+
+    def pairs(self) -> list[tuple[Call, Returned]]:
+        return list(zip(self.reply.calls, self.results, strict=True))
+
+
+@dataclass(frozen=True)
+class Conversation:
+    system: str
+    opening: str
+    tools: tuple[ToolSpec, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+
+
+def with_distinct_ids(calls: Iterable[Call]) -> tuple[Call, ...]:
+    """Some servers give calls no id, or the same one to all."""
+    by_id: dict[str, Call] = {}
+    for call in calls:
+        id = call.id if call.id and call.id not in by_id else f"call_{uuid4().hex[:12]}"
+        by_id[id] = replace(call, id=id)
+    return tuple(by_id.values())
