@@ -31,6 +31,10 @@ function renew(page, selector) {
   }
 }
 
+function lookAgain() {
+  inTurn(async () => renew(await fetchPage(), "[data-live]:not([data-live=form])"));
+}
+
 function showFieldErrors(page) {
   for (const control of form.querySelectorAll(".field :is(input, select, textarea):not([type=hidden])")) {
     const [field, fresh] = [control.closest(".field"), page.getElementById(control.id)];
@@ -104,6 +108,5 @@ window.addEventListener("beforeunload", (event) => {
   if (!saveInParting() || refused) event.preventDefault();
 });
 
-document.addEventListener("draft-changed", () =>
-  inTurn(async () => renew(await fetchPage(), "[data-live]:not([data-live=form])")),
-);
+document.addEventListener("draft-changed", lookAgain);
+document.addEventListener("htmx:afterSettle", ({ target }) => target.matches(".trial:not([hx-get])") && lookAgain());

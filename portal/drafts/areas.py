@@ -81,6 +81,12 @@ def other_files(draft: Draft) -> Area:
     return Area("", "", {path: file for path, file in files.items() if path != "task.toml"})
 
 
+def answers_in_sight(draft: Draft) -> list[str]:
+    """Files that were dropped on both areas. The audit also finds copies that were resaved or packed."""
+    answers = {file.blob for area in areas(draft, "reference") for file in area.files.values() if file.blob.size}
+    return [path for path, blob in draft.contents().items() if blob in answers and not is_answer_key(path)]
+
+
 def seen_by_agent(draft: Draft, variant: str) -> Area:
     return Area("", variant, agent_files(_listing(draft), variant))
 

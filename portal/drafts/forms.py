@@ -58,7 +58,7 @@ class DescriptionForm(StepForm):
     )
     prompt = Text(
         label="Instructions",
-        rows=12,
+        rows=9,
         help_text="Brief the agent as you would a capable colleague who cannot ask you anything. It finds your files "
         "in input/ and saves its work in output/. Name each file that it must deliver, with its columns or units.",
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from evaluation.errors import InvalidTask, UnreadableFile
 from evaluation.readers.text import read_text
-from evaluation.spec import Needs, TaskSpec
+from evaluation.spec import TaskSpec
 from portal.files import store_bytes
 from portal.folders import Contents, folder_digest, laid_out, within
 from portal.models import Blob, Draft, Subdomain
@@ -16,27 +16,30 @@ from portal.refusals import Refused
 # While a version holds this file, its grader is unfinished: the engineer writes the check and removes the file.
 DESCRIBED_CHECK = "grader/check-to-write.md"
 MAX_TEXT_BYTES = 1_000_000
+NEEDS_ON_THE_FORM = {"os", "desktop", "licence", "compute"}
 
 
 def draft_spec(draft: Draft) -> TaskSpec:
-    """What task.toml would say now. It is not validated, since a draft may lack any part."""
+    """What task.toml would say now. It may lack any part. Imported keys that the form has no field for are kept."""
     rows = [(row.gate, check) for row in draft.checks.all() if (check := row.finished)]
     gates = tuple(check for gate, check in rows if gate)
     checks = tuple(check for gate, check in rows if not gate)
     if draft.described_check and not checks:
         # A task needs something to score, so the gates stand in until the engineer has written the check.
         gates, checks = (), gates
-    return TaskSpec.model_construct(
-        title=draft.title,
-        subdomain=draft.subdomain_id or "",
-        software=tuple(filter(None, map(str.strip, draft.software.splitlines()))),
-        prompt=draft.prompt,
-        expected_output=draft.expected_output,
-        time_limit_seconds=draft.time_limit_seconds,
-        needs=Needs(os=draft.os, desktop=draft.desktop, licence=draft.licence, compute=draft.compute),
-        gates=gates,
-        checks=checks,
-    )
+    imported = _unfinished_spec(draft.imported or {})
+    on_the_form = {
+        "title": draft.title,
+        "subdomain": draft.subdomain_id or "",
+        "software": tuple(filter(None, map(str.strip, draft.software.splitlines()))),
+        "prompt": draft.prompt,
+        "expected_output": draft.expected_output,
+        "time_limit_seconds": draft.time_limit_seconds,
+        "needs": imported.needs.model_copy(update={name: getattr(draft, name) for name in NEEDS_ON_THE_FORM}),
+        "gates": gates,
+        "checks": checks,
+    }
+    return imported.model_copy(update=on_the_form)
 
 
 def written_files(draft: Draft) -> dict[str, bytes]:
@@ -58,13 +61,10 @@ def draft_digest(draft: Draft) -> str:
 
 
 def read_spec(contents: Contents) -> TaskSpec:
-    """Its title, subdomain and prompt may be empty, so that an unfinished draft can be exported and imported."""
     if "task.toml" not in contents:
         raise Refused("This is not a task folder: it has no task.toml. To add a project's files, use the file areas.")
     try:
-        settings = tomllib.loads(_text(contents, "task.toml"))
-        empty = {key: "" for key in ("title", "subdomain", "prompt") if settings.get(key, "") == ""}
-        return TaskSpec.from_dict(settings | dict.fromkeys(empty, "unwritten")).model_copy(update=empty)
+        return _unfinished_spec(tomllib.loads(_text(contents, "task.toml")))
     except tomllib.TOMLDecodeError as error:
         raise Refused(f"task.toml is not valid TOML: {error}.") from error
     except InvalidTask as error:
@@ -81,7 +81,7 @@ def draft_fields(spec: TaskSpec, contents: Contents) -> dict[str, Any]:
         "described_check": _text(contents, DESCRIBED_CHECK) if DESCRIBED_CHECK in contents else "",
         "variants": variants_among(contents),
         "imported": spec.to_dict(),
-        **spec.needs.model_dump(),
+        **spec.needs.model_dump(include=NEEDS_ON_THE_FORM),
     }
 
 
@@ -98,6 +98,12 @@ def variant_folder(variant: str, folder: str) -> str:
 def answer_key(draft: Draft, variant: str = "") -> dict[str, Blob]:
     """The files of one variant's answer key; by default, the first variant's."""
     return within(draft.contents(), variant_folder(variant or next(iter(draft.variants), ""), "reference"))
+
+
+def _unfinished_spec(settings: dict[str, Any]) -> TaskSpec:
+    """Its title, subdomain and prompt may be empty, so that an unfinished draft can be exported and imported."""
+    empty = {key: "" for key in ("title", "subdomain", "prompt") if settings.get(key, "") == ""}
+    return TaskSpec.from_dict(settings | dict.fromkeys(empty, "unwritten")).model_copy(update=empty)
 
 
 def _text(contents: Contents, path: str) -> str:

@@ -30,6 +30,7 @@ def save_check(row: DraftCheck, tab: Tab, check: Check, *, gate: bool, overwrite
         row.refresh_from_db()
         move = tab.move("check", [gate, check.to_dict()], [row.gate, row.settings], row.writer)
         if move is Move.WRITE or overwrite:
+            _rename_in_gates(row, check)
             row.gate, row.settings, row.writer, row.why = gate, check.to_dict(), tab.id, ""
             row.save()
     return move is not Move.CLASH or overwrite
@@ -38,6 +39,21 @@ def save_check(row: DraftCheck, tab: Tab, check: Check, *, gate: bool, overwrite
 def remove_check(row: DraftCheck) -> None:
     with changing(row.draft):
         row.delete()
+
+
+def _rename_in_gates(row: DraftCheck, check: Check) -> None:
+    """A gate that went on asking for a file's old name would give all right work 0."""
+    old, new = row.settings.get("output"), check.to_dict().get("output")
+    if old == new:
+        return
+    others = list(row.draft.checks.exclude(pk=row.pk))
+    still_graded = any(other.settings.get("output") == old for other in others)
+    for other in others:
+        names = other.settings.get("files", [])
+        if names.count(old) > still_graded:
+            names[names.index(old)] = new
+            other.writer = ""
+            other.save()
 
 
 def _first_keys(draft: Draft, mode: str, reference: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from portal.drafts.errands import carrying_out, start_errand
 from portal.drafts.layout import answer_key
 from portal.folders import laid_out
 from portal.jobs import Run
-from portal.models import Draft, Errand, Job
+from portal.models import Draft, DraftCheck, Errand, Job
 from portal.refusals import Refused
 
 
@@ -36,16 +36,20 @@ def propose(run: Run, errand_id: int) -> None:
 
 def _adopt(draft: Draft, proposal: Proposal) -> bool:
     """What the author has already settled stays: only files that no check grades get one. False if there are none."""
-    rows = list(draft.checks.all())
-    graded = {row.answer_file for row in rows}
+    graded = {row.answer_file for row in draft.checks.all()}
     fresh = [each for each in proposal.checks if graded.isdisjoint(each.check.deliverables())]
-    if not any(row.settings["mode"] == "files" for row in rows):
-        for gate in proposal.gates if fresh or not rows else ():
-            names = [name for name in gate.check.deliverables() if name not in graded]
-            draft.checks.create(gate=True, settings=gate.check.to_dict() | {"files": names}, why=gate.why)
     for each in fresh:
         draft.checks.create(settings=each.check.to_dict(), why=each.why)
-    return draft.checks.count() > len(rows)
+    if fresh:
+        _demand(draft, [name for each in fresh for name in each.check.deliverables()], proposal.gates[0].why)
+    return bool(fresh)
+
+
+def _demand(draft: Draft, names: list[str], why: str) -> None:
+    gate = draft.checks.filter(gate=True, settings__mode="files").first() or DraftCheck(draft=draft, gate=True, why=why)
+    settings = gate.settings or {"mode": "files", "files": []}
+    gate.settings, gate.writer = settings | {"files": list(dict.fromkeys([*settings["files"], *names]))}, ""
+    gate.save()
 
 
 def _last_being_stored(draft: Draft) -> Job | None:

@@ -7,7 +7,7 @@ from django_htmx.http import trigger_client_event
 from portal.access import SignedInRequest, signed_in
 from portal.drafts import forms
 from portal.drafts.advice import advice_is_offered, ask_for_advice
-from portal.drafts.areas import areas, other_files
+from portal.drafts.areas import answers_in_sight, areas, other_files
 from portal.drafts.builder.proposing import propose_unless_begun
 from portal.drafts.editing import start_draft
 from portal.drafts.files import add_variant
@@ -55,7 +55,8 @@ def inputs(request: SignedInRequest, draft: Draft) -> HttpResponse:
         with shown_on(form):
             add_variant(draft, form.cleaned_data["name"])
             return to_step(draft, Step.INPUTS)
-    return framed(request, draft, Step.INPUTS, "inputs", variant_form=form, areas=areas(draft, "input"))
+    shown = {"areas": areas(draft, "input"), "leaked": answers_in_sight(draft)}
+    return framed(request, draft, Step.INPUTS, "inputs", variant_form=form, **shown)
 
 
 @own_draft
@@ -72,7 +73,7 @@ def output(request: SignedInRequest, draft: Draft) -> HttpResponse:
     if saved_by_button(request, form):
         propose_unless_begun(draft)
         return onward(form, Step.OUTPUT)
-    shown = {"areas": areas(draft, "reference"), "others": other_files(draft)}
+    shown = {"areas": areas(draft, "reference"), "leaked": answers_in_sight(draft), "others": other_files(draft)}
     return framed(request, draft, Step.OUTPUT, "output", form=form, **shown)
 
 
