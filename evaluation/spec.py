@@ -35,6 +35,7 @@ class Imported(Settings):
     """What `import-tasks` records of a task of the ALE harness."""
 
     id: Annotated[RelativePath, StringConstraints(pattern=r"^[^/]+/[^/]+$")]
+    source: str = ""  # a digest of what was imported, which tells whether a checkout has anything new
     declared: tuple[VariantName, ...] = ()  # the names of the variants that load() gave, if it could be run
     variants: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)  # the indexes of those that are set here
     lacks_data: bool = False

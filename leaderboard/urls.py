@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 urlpatterns = [
+    path("", include("leaderboard.imports.urls")),
     path("", include("leaderboard.pool.urls")),
     path("", include("leaderboard.entries.urls")),
     path("", include("leaderboard.boards.urls")),

@@ -12,7 +12,6 @@ from evaluation.readers.text import read_text
 from evaluation.spec import Needs, TaskSpec
 
 CARD = "task_card.json"
-LINUX_SNAPSHOT, WINDOWS_SNAPSHOT = "cpu-free-ubuntu", "cpu-free"
 _WINDOWS = re.compile(r"(cpu|gpu)-(free|license)|.*\bwin(dows|\d+)?\b.*", re.IGNORECASE)
 
 
@@ -58,9 +57,14 @@ class Card(BaseModel):
     def needs(self) -> Needs:
         return Needs(
             os="windows" if _WINDOWS.fullmatch(self.snapshot) else "linux",
-            licence=", ".join(self._programs) or "Licensed software" if "license" in self.snapshot else "",
+            licence=self.licensed_software if "license" in self.snapshot else "",
             compute="A GPU" if self.snapshot.startswith("gpu") else "",
         )
+
+    @property
+    def licensed_software(self) -> str:
+        """A card does not say which of its programs needs the licence."""
+        return ", ".join(self._programs) or "Licensed software"
 
     def spec(self, folder: Path) -> TaskSpec:
         title = _text(self.title)

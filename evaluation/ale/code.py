@@ -34,6 +34,11 @@ class Code:
         return _source_of(self.own)
 
 
+def beside_code(folder: Path) -> dict[str, Path]:
+    """The data and examples in a task's folder. The harness's own tasks have none there."""
+    return _by_path(folder, [entry for entry in _entries(folder) if entry.name in NOT_CODE and entry.name != TREE])
+
+
 def lies_in_tree(folder: Path) -> bool:
     return folder.parent.parent.name == TREE or (folder.parent.parent / "common_config.py").is_file()
 

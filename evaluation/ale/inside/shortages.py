@@ -59,7 +59,7 @@ class Shortages:
             *self._packages(name for name in NO_MODULE.findall(log) if self._names(rf"(import|from|-m)\W+{name}\b")),
             *(f"the program {name}" for name in dict.fromkeys(programs) if self._lacks_program(name)),
             *(f"the key {name}" for name in set(NO_KEY.findall(log)) if self._names(name) and name not in os.environ),
-            *(f"a network connection to {host}" for host in self._hosts),
+            *(f"a network connection to {host}" for host in set(self._hosts) if self._names(re.escape(host))),
         ]
         return list(dict.fromkeys(found))
 

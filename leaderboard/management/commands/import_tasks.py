@@ -1,0 +1,74 @@
+import json
+from argparse import ArgumentParser
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, call_command
+from rich.console import Console
+from rich.progress import Progress
+
+from evaluation.ale.checkout import Checkout
+from evaluation.commands.printing import EXIT_INVALID, printable
+from evaluation.errors import InvalidTask
+from leaderboard.imports.checkouts import LICENCE, ORIGIN, Credit, Fate, Summary, import_checkout
+from leaderboard.pool.releases import current_release
+from portal.refusals import Refused
+
+
+class Command(BaseCommand):
+    help = "Import the tasks of a checkout of the ALE harness, with a release for its tiers. They become public."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path, metavar="DIR", help="holds tasks/ and selected_tasks/")
+        parser.add_argument("--origin", default=ORIGIN, help="whom to credit, if these are not ALE's own tasks")
+        parser.add_argument("--licence", default=LICENCE, help=f"default: {LICENCE}")
+        parser.add_argument("--json", action="store_true", dest="as_json", help="print the result as JSON")
+
+    def handle(self, *args: Any, folder: Path, origin: str, licence: str, as_json: bool, **options: Any) -> str:
+        try:
+            credit, checkout = Credit(origin.strip(), licence.strip()), Checkout.read(folder)
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            console = Console(stderr=True)
+            with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+                bar = progress.add_task("Importing", total=len(checkout.folders))
+                summary = import_checkout(checkout, credit, lambda: progress.advance(bar))
+        except (InvalidTask, Refused) as error:
+            raise CommandError(str(error), returncode=EXIT_INVALID) from error
+        return json.dumps(_as_json(summary, checkout)) if as_json else printable("\n".join(_lines(summary, checkout)))
+
+
+def _as_json(summary: Summary, checkout: Checkout) -> dict[str, Any]:
+    return {
+        **{fate.value: summary.count(fate) for fate in Fate},
+        "skipped": len(summary.skipped),
+        "without_data": summary.without_data,
+        "release": summary.release and summary.release.slug,
+        "tiers": _sizes(checkout.tiers, summary),
+        "subsets": _sizes(checkout.subsets, summary),
+        "skips": summary.skipped,
+        "notes": summary.notes,
+    }
+
+
+def _lines(summary: Summary, checkout: Checkout) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for task_id, reason in summary.skipped.items():
+        by_reason[reason].append(task_id)
+    yield from (f"Skipped {', '.join(ids)}: {reason}" for reason, ids in by_reason.items())
+    yield from summary.notes
+    yield f"{', '.join(f'{summary.count(fate)} {fate}' for fate in Fate)}, {len(summary.skipped)} skipped."
+    if release := summary.release:
+        tiers = ", ".join(f"{size} {tier}" for tier, size in _sizes(checkout.tiers, summary).items())
+        standing = "the current one" if release == current_release() else "not the current one"
+        yield f"The release {release.slug} lists {release.listings.count()} tasks ({tiers}). It is {standing}."
+    else:
+        yield "No release was made, since no list in selected_tasks/full/ names an imported task."
+    if summary.without_data:
+        yield f"Without data: {summary.without_data}. Attach it with `lastexam attach-data DIR`."
+
+
+def _sizes(lists: dict[str, tuple[str, ...]], summary: Summary) -> dict[str, int]:
+    return {name: len(summary.versions.keys() & members) for name, members in lists.items()}
