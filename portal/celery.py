@@ -19,6 +19,7 @@ sys.path[:] = search_path
 
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
+    beat_scheduler="celery.beat:Scheduler",  # it keeps no file, which a full disk or a kill could spoil
     broker_connection_max_retries=None,
     task_default_queue="default",
     task_ignore_result=True,

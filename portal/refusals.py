@@ -1,15 +1,23 @@
 """How a rule says no, and how pages show it."""
 
+import errno
+import logging
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib import messages
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
+
+logger = logging.getLogger(__name__)
+
+NOT_SAVED = "The server’s disk is full, so this was not saved. What you saved before is safe. Tell the site’s operator."
 
 
 class Refused(Exception):
@@ -31,10 +39,24 @@ def shown_on(form: BaseForm) -> Iterator[None]:
         form.add_error(refusal.field if refusal.field in form.fields else None, str(refusal))
 
 
+def is_full_disk(error: BaseException) -> bool:
+    """As the system, SQLite and PostgreSQL each report it."""
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(error.__cause__, "sqlstate", None) == "53100"
+    )
+
+
 class RefusalMiddleware(MiddlewareMixin):
     """A refused button, which has no form to show again, leads back to its page with the reason."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_full_disk(error):
+            logger.error("The disk is full")
+            if request.path.startswith("/api/"):
+                return JsonResponse({"detail": NOT_SAVED}, status=507)
+            return render(request, "507.html", {"reason": NOT_SAVED}, status=507)
         if not isinstance(error, Refused):
             return None
         messages.error(request, str(error))

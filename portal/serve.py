@@ -15,7 +15,8 @@ from portal.processes import STOP_SECONDS, CannotServe, Processes
 
 PARTS = ("web", "worker", "agents")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-WORKER = ("celery", "--quiet", "--app=portal.celery", "worker", "--without-gossip", "--without-mingle")
+CELERY = ("celery", "--quiet", "--app=portal.celery")
+WORKER = (*CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat")
 STALE_SCRATCH_SECONDS = 24 * 3600
 
 
@@ -102,12 +103,13 @@ def _environment(folder: Path, address: str, demo: bool) -> dict[str, str]:
 def _start_worker(site: Processes) -> None:
     """Each keeps the schedule too. All that it starts may happen twice, and so no one machine is needed for it."""
     count = os.environ.get("LASTEXAM_WORKERS") or min(max(os.cpu_count() or 2, 2), 8)
-    site.start("worker", *WORKER, "--without-heartbeat", "--queues=default", f"--concurrency={count}", "--beat")
+    site.start("worker", *WORKER, "--queues=default", f"--concurrency={count}")
+    site.start("schedule", *CELERY, "beat")
 
 
 def _start_agents_worker(site: Processes) -> None:
     count = os.environ.get("LASTEXAM_AGENT_WORKERS") or 2
-    site.start("agents' worker", *WORKER, "--without-heartbeat", "--queues=runs", f"--concurrency={count}", "-nruns")
+    site.start("agents' worker", *WORKER, "--queues=runs", f"--concurrency={count}", "--hostname=runs")
 
 
 def _start_web(site: Processes, host: str, port: int) -> None:

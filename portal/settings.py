@@ -108,17 +108,15 @@ LOCAL_COPIES_BYTES = int(env.float("LASTEXAM_LOCAL_COPIES_GB", 20) * 2**30)
 FILE_UPLOAD_TEMP_DIR = str(SCRATCH_DIR)
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a release form has a few fields for each task in the pool
 
-BROKER_DIR = subfolder(DATA_DIR, "broker")
-CELERY_BROKER_URL = "filesystem://"
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
-    "data_folder_in": str(subfolder(BROKER_DIR, "messages")),
-    "data_folder_out": str(subfolder(BROKER_DIR, "messages")),
-    "control_folder": str(subfolder(BROKER_DIR, "control")),
-    "polling_interval": 0.05,
-}
-if not DEMO and env.str("LASTEXAM_BROKER_URL", ""):
-    CELERY_BROKER_URL = env.str("LASTEXAM_BROKER_URL")
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2}  # no page waits for a broker
+CELERY_BROKER_URL = "" if DEMO else env.str("LASTEXAM_BROKER_URL", "")
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0, "socket_connect_timeout": 2}  # no page waits
+if not CELERY_BROKER_URL:
+    CELERY_BROKER_TRANSPORT = "portal.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(subfolder(DATA_DIR, "broker")),
+        "data_folder_out": str(subfolder(DATA_DIR, "broker")),
+        "polling_interval": 0.05,
+    }
 JOB_LEASE_SECONDS = env.float("LASTEXAM_JOB_LEASE_SECONDS", 60)
 JOB_RETRY_SECONDS = env.float("LASTEXAM_JOB_RETRY_SECONDS", 15)
 

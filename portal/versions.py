@@ -47,7 +47,7 @@ def freeze(
     folder = save_folder(contents)
     try:
         with opened(folder) as loaded:
-            spec, variants = loaded.spec, [variant.name for variant in loaded.variants]
+            spec, variants = loaded.spec, loaded.variants
     except InvalidTask as error:
         raise Refused(str(error)) from error
     if not Subdomain.objects.filter(code=spec.subdomain).exists():
@@ -65,7 +65,7 @@ def freeze(
             note=note,
             created_by=by,
         )
-        Variant.objects.bulk_create(Variant(version=version, index=at, name=name) for at, name in enumerate(variants))
+        Variant.objects.bulk_create(Variant(version=version, index=each.index, name=each.name) for each in variants)
         Task.objects.filter(pk=task.pk).update(current=version)
     task.current = version
     return version

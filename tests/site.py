@@ -3,13 +3,20 @@
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, suppress
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).parent.parent
 LASTEXAM = Path(sys.executable).with_name("lastexam")
+# Moves the data directory to a file system of its own, which only this site's processes see.
+MOUNT = 'cd "$0" && mount -t tmpfs -o "$1" tmpfs "$0" && cp -a . "$0" && cd .. && shift && exec "$@"'
+ON_A_SMALL_DISK = ("unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT)
 
 
 def free_port():
@@ -26,16 +33,18 @@ def wait_for(condition, seconds=120):
 
 
 class Site:
-    def __init__(self, folder, *options, command=LASTEXAM, **settings):
+    def __init__(self, folder, *options, command=LASTEXAM, disk_mb=None, backup=None, **settings):
         self.folder, self.options, self.command, self.port = Path(folder), options, command, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.process = None
+        self.process, self.disk_mb, self.backup = None, disk_mb, backup
         self.data = self.folder / "data"
         kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}
         self.environment = kept | {"LASTEXAM_DATA_DIR": str(self.data)} | settings
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self):
+        if self.backup:
+            self.run("restore", self.backup)
         self.start()
         return self
 
@@ -45,6 +54,9 @@ class Site:
     def start(self):
         with (self.folder / "serve.log").open("w") as log:
             words = [self.command, "serve", "--port", str(self.port), *self.options]
+            if self.disk_mb:
+                self.data.mkdir(exist_ok=True)
+                words = [*ON_A_SMALL_DISK, self.data, f"size={self.disk_mb}m", *words]
             self.process = subprocess.Popen(words, cwd=self.folder, env=self.environment, stdout=log, stderr=log)
         try:
             wait_for(lambda: "is running" in self.printed or self.process.poll() is not None, seconds=300)
@@ -59,8 +71,27 @@ class Site:
             self.process.wait(60)
 
     @property
-    def workers(self):
+    def webs(self):
         return [self]
+
+    workers = machines = webs
+
+    @property
+    def disk(self):
+        """The data directory as the running site sees it."""
+        return Path(f"/proc/{self.process.pid}/root{self.data}") if self.disk_mb else self.data
+
+    def processes(self, word):
+        """Its running processes that have this word in their command line."""
+        found = []
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                found += [process] * (word in process.cmdline())
+        return found
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.data / "lastexam.sqlite3", timeout=60)) as database:
+            return database.execute(sql).fetchall()
 
     @property
     def printed(self):

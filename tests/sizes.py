@@ -8,12 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import cycle
 
+import psycopg
+
 from tests.servers import S3, SMTP, PostgreSQL, Redis
 from tests.site import Site
 
 
 class GrownSite(Site):
     """Two web machines behind a balancer, and two workers. Commands run on a fifth machine."""
+
+    webs = workers = ()
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -23,9 +27,9 @@ class GrownSite(Site):
             self.environment |= {"LASTEXAM_SECRET_KEY": secrets.token_hex(32), "LASTEXAM_SITE_URL": self.url}
             for server in servers:
                 self.environment |= server.settings()
-            self.run("prepare")
+            self.run(*("restore", self.backup) if self.backup else ["prepare"])
             self.webs = [self._machine(f"web-{number}", "web") for number in (1, 2)]
-            self._workers = [self._machine(f"worker-{number}", "worker") for number in (1, 2)]
+            self.workers = [self._machine(f"worker-{number}", "worker") for number in (1, 2)]
             stack.enter_context(Balancer(self.port, [web.port for web in self.webs]))
             stack.callback(self.stop)
             self.start()
@@ -34,10 +38,6 @@ class GrownSite(Site):
 
     def __exit__(self, *error):
         self._started.close()
-
-    @property
-    def workers(self):
-        return self._workers
 
     @property
     def machines(self):
@@ -55,12 +55,16 @@ class GrownSite(Site):
     def printed(self):
         return "".join(machine.printed for machine in self.machines)
 
+    def query(self, sql):
+        with psycopg.connect(self.environment["DATABASE_URL"]) as database:
+            return database.execute(sql).fetchall()
+
     def mail(self):
         return [f"To: {mail['To']}\nSubject: {mail['Subject']}\n\n{mail.get_content()}" for mail in self.smtp.messages]
 
     def _machine(self, name, part):
         own = {"LASTEXAM_DATA_DIR": str(self.folder / name / "data"), "LASTEXAM_WORKERS": "1"}
-        return Site(self.folder / name, "--only", part, **self.environment | own)
+        return Site(self.folder / name, "--only", part, disk_mb=self.disk_mb, **self.environment | own)
 
 
 SIZES = {"default": Site, "grown": GrownSite}

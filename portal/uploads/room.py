@@ -1,18 +1,18 @@
 """Whether there is room for a file: the size limit, the person's quota and the disk."""
 
-import errno
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 
 from django.conf import settings
+from django.db import DatabaseError
 from django.db.models import Sum
 from django.template.defaultfilters import filesizeformat as size
 
 from evaluation.readers.archives import ArchiveLimits
 from portal.models import DraftFile, Person, Upload
-from portal.refusals import Refused
+from portal.refusals import Refused, is_full_disk
 
 DISK_RESERVE_BYTES = 200 * 10**6  # left for the database
 DISK_FULL = (
@@ -54,7 +54,7 @@ def require_room(owner: Person, name: str, length: int) -> None:
 def full_disk_refused() -> Iterator[None]:
     try:
         yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+    except (OSError, DatabaseError) as error:
+        if not is_full_disk(error):
             raise
         raise Refused(DISK_FULL, status=HTTPStatus.INSUFFICIENT_STORAGE) from error

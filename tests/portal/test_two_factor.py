@@ -43,7 +43,7 @@ def test_other_roles_need_none(role):
 
 def test_setting_the_app_up_opens_the_site():
     client, page = sign_in(make_person("reviewer"))
-    assert page.request["PATH_INFO"] == SET_UP
+    page = client.post(page.request["PATH_INFO"], {"password": PASSWORD, "next": SET_UP}, follow=True)
     client.post(SET_UP, {"code": code(page.context["form"].secret)})
     assert client.get("/desk/").status_code == 200
 

@@ -1,0 +1,63 @@
+"""The demo's accounts, each named after its role, and the outreach that brought the experts."""
+
+import secrets
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from portal.models import Application, Person, Role, Subdomain
+from portal.outreach.applications import apply
+from portal.outreach.invitations import invite, sign_up
+
+THIN_SUBDOMAINS = 3
+
+
+@dataclass(frozen=True)
+class Cast:
+    operator: Person
+    advisor: Person
+    engineer: Person
+    chair: Person
+    developer: Person
+    experts: list[Person]
+    reviewers: list[Person]
+    passwords: dict[str, str]
+
+    def sign_ins(self) -> str:
+        lines = [f"  {email:<32}{password}" for email, password in self.passwords.items()]
+        return "\n".join(["", "Demo sign-ins (the leaderboard needs none):", *lines, ""])
+
+
+def gather_cast() -> Cast:
+    passwords: dict[str, str] = {}
+
+    def account(role: Role, number: int = 1, invited_by: Person | None = None) -> Person:
+        suffix = f" {number}" if number > 1 else ""
+        email = f"{role}{suffix.strip()}@demo.example.org"
+        passwords[email] = secrets.token_hex(6)
+        name = f"Demo {role}{suffix}"
+        profile = {"name": name, "organisation": f"{role.title()}{suffix} Ltd"}
+        if invited_by:
+            return sign_up(invite(invited_by, email, name), passwords[email], credit=name, **profile)
+        return Person.objects.create_user(email, passwords[email], [role], **profile)
+
+    advisor = account(Role.ADVISOR)
+    return Cast(
+        advisor=advisor,
+        experts=[account(Role.EXPERT, number, advisor) for number in (1, 2)],
+        engineer=account(Role.ENGINEER),
+        reviewers=[account(Role.REVIEWER, number + 1) for number in range(max(settings.QUORUM, 2))],
+        chair=account(Role.CHAIR),
+        operator=account(Role.OPERATOR),
+        developer=account(Role.DEVELOPER),
+        passwords=passwords,
+    )
+
+
+def begin_outreach(advisor: Person) -> None:
+    """Invitations and an offer, in subdomains that have no task yet."""
+    offered, *thin = Subdomain.objects.filter(versions=None)[: THIN_SUBDOMAINS + 1]
+    for number, subdomain in enumerate(thin, 1):
+        invite(advisor, f"invitee{number}@demo.example.org", f"Demo invitee {number}", subdomain)
+    project = "An example offer: a project delivered to a client last year, with its inputs and the approved result."
+    apply(Application(name="Demo applicant", email="applicant@demo.example.org", subdomain=offered, project=project))

@@ -1,0 +1,39 @@
+"""Fills an empty demo site by doing what its people would do, in their order."""
+
+import time
+from collections.abc import Callable
+
+from django.db.models import Q
+from django.utils import timezone
+
+from leaderboard.boards.reported import load_paper_results
+from leaderboard.demo import gates, results
+from leaderboard.demo.people import Cast, begin_outreach, gather_cast
+from portal.jobs import work_off
+from portal.models import Job
+
+
+def seed(say: Callable[[str], None]) -> Cast:
+    cast = gather_cast()
+    say("Taking the example tasks through the gates")
+    tasks = gates.submit_examples(cast)
+    begin_outreach(cast.advisor)
+    for step in (gates.free_from_auto_review, gates.dry_run, gates.vote):
+        _let_jobs_end()
+        step(cast, tasks)
+    say("Grading the scripted agents")
+    results.publish_and_enter(cast, tasks)
+    load_paper_results()
+    _let_jobs_end()
+    results.dispute_a_grade(cast)
+    return cast
+
+
+def _let_jobs_end() -> None:
+    """Works beside the workers. A job that waits for a missing part, or for a retry, is not waited for."""
+    while True:
+        work_off()
+        busy = Q(status=Job.Status.RUNNING) | Q(due_at__lte=timezone.now(), after__due_at__isnull=True)
+        if not Job.objects.filter(busy, queue="default").exists():
+            return
+        time.sleep(0.05)

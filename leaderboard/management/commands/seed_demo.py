@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from leaderboard.demo.seeding import seed
+from portal.data_dir import DEMO_SIGN_INS
+from portal.models import Person
+
+
+class Command(BaseCommand):
+    help = "Fill the demo's empty database. `lastexam serve --demo` does this by itself."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        if not settings.DEMO or Person.objects.exists():
+            raise CommandError("Only an empty demo is filled. Use `lastexam serve --demo`.")
+        cast = seed(self.stdout.write)
+        (settings.DATA_DIR / DEMO_SIGN_INS).write_text(cast.sign_ins())
