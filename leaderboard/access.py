@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from leaderboard.models import Entry, Grade, Listing, Submission, TaskSet, Trust
+from leaderboard.models import Entry, Grade, Listing, Release, Submission, TaskSet, Trust
 from portal.models import Person, Role
 from portal.refusals import Refused
 
@@ -16,6 +16,12 @@ def require_operator(person: Person) -> None:
 
 def sets_open_to(person: Person) -> list[TaskSet]:
     return list(TaskSet) if person.has_role(Role.OPERATOR) else [TaskSet.PUBLIC]
+
+
+def may_download(visitor: object, release: Release, task_set: str) -> bool:
+    """Public inputs need no account."""
+    sets = sets_open_to(visitor) if isinstance(visitor, Person) else [TaskSet.PUBLIC]
+    return task_set in sets and release.listings.filter(set=task_set).exists()
 
 
 def entries_for(person: Person) -> QuerySet[Entry]:

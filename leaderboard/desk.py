@@ -1,2 +1,67 @@
-def panels(person):
-    return []
+"""What waits for an agent developer, and for the operator of the pool."""
+
+from collections.abc import Iterator
+
+from django.db.models import F
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.access import submissions_for
+from leaderboard.entries.reports import Stage, progress_of
+from leaderboard.entries.rulings import awaiting_ruling
+from leaderboard.models import Dispute, Entry, Release
+from leaderboard.pool.members import Status, pool_members
+from leaderboard.pool.releases import current_release
+from leaderboard.pool.rotation import rotation_due_at
+from portal.desk import Item, Link, Panel
+from portal.models import Person, Role
+
+SHOWN_ENTRIES = 10
+
+
+def panels(person: Person) -> Iterator[Panel]:
+    if person.has_role(Role.DEVELOPER):
+        items = [_entry_item(person, entry) for entry in person.entries.order_by("-pk")[:SHOWN_ENTRIES]]
+        empty = "Name your agent, download the public tasks, and upload what it made of them."
+        yield Panel("Your entries", items, empty, Link("Enter an agent", reverse("my-entries")))
+    if person.has_role(Role.OPERATOR):
+        items = [*_pool_items(current_release()), *_grading_items()]
+        empty = "Nothing in the pool waits for you. Tasks enter it when the committee accepts them."
+        yield Panel("Pool and releases", items, empty, Link("The pool", reverse("pool")))
+
+
+def _entry_item(person: Person, entry: Entry) -> Item:
+    url, latest = reverse("my-entry", args=[entry.pk]), submissions_for(person).filter(entry=entry).first()
+    if entry.withdrawn_at:
+        return Item(str(entry), url, tag="Withdrawn", since=entry.withdrawn_at)
+    if latest is None:
+        idle = not entry.participations.exists()
+        return Item(str(entry), url, tag="No outputs yet" if idle else entry.get_trust_display(), my_turn=idle)
+    stage = progress_of(latest).stage
+    my_turn = stage in (Stage.CHECKED, Stage.REFUSED)
+    return Item(str(entry), url, f"{latest.file_name}, for {latest.release}", stage.label, my_turn, latest.created_at)
+
+
+def _pool_items(release: Release | None) -> Iterator[Item]:
+    members = pool_members(release)
+    if count := sum(member.status == Status.UNLISTED for member in members):
+        title = f"{count} accepted task{pluralize(count, ' is,s are')} in no release"
+        yield Item(title, reverse("new-release"), tag="To publish", my_turn=True)
+    if count := sum(member.is_corrected for member in members):
+        yield Item(f"{count} corrected task{pluralize(count)}", reverse("regrade"), tag="To regrade", my_turn=True)
+    if count := sum(member.is_flagged for member in members):
+        title = f"{count} task{pluralize(count)} that every agent fails alike, or passes"
+        yield Item(title, reverse("pool") + "#flagged", tag="Worth a look")
+    if (due_at := rotation_due_at(release)) and due_at < timezone.now():
+        yield Item("A rotation is due", reverse("rotate"), tag="To rotate", my_turn=True, since=due_at)
+
+
+def _grading_items() -> Iterator[Item]:
+    if count := awaiting_ruling().count():
+        title = f"{count} output{pluralize(count)} that we could not grade"
+        yield Item(title, reverse("rulings"), "Their entries are unranked meanwhile.", "To rule on", my_turn=True)
+    disputes = Dispute.objects.filter(upheld=None).annotate(title=F("grade__version__title"))
+    for dispute in disputes.select_related("by")[:SHOWN_ENTRIES]:
+        url = reverse("grade", args=[dispute.grade_id])
+        yield Item(dispute.title, url, f"{dispute.by} disputes a grade.", "To answer", True, dispute.created_at)

@@ -37,13 +37,17 @@ class Found(Value):
 
 
 class Findings(Value):
-    variants: tuple[Found, ...]
-    strays: tuple[str, ...]  # the first few of the files that belong to no task
-    stray_count: int
+    variants: tuple[Found, ...] = ()
+    strays: tuple[str, ...] = ()  # the first few of the files that belong to no task
+    stray_count: int = 0
 
     @property
     def delivered(self) -> int:
         return sum(bool(each.files) for each in self.variants)
+
+    @property
+    def faulty(self) -> int:
+        return sum(bool(each.faults) for each in self.variants)
 
 
 def faults_in(output: Path, spec: TaskSpec) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from evaluation.errors import RefusedArchive
 
 PROMPT = "prompt.md"
 BESIDE_THE_TASKS = README, INDEX = "README.md", "tasks.json"
-_HANDED_OUT = (PROMPT, "input", "software")
+HANDED_OUT = (PROMPT, "input", "software")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Place:
-    enclosing: str
+    task_folder: str
     slot: Slot
     inside: Sequence[str]
 
@@ -53,7 +53,7 @@ class Directory:
         names = [part.casefold() for part in parts]
         for depth, name in enumerate(names):
             if name in self._by_name and names[depth + 1 : depth + 2] != [name]:
-                return _in_task("/".join(parts[:depth]), self._by_name[name], parts[depth + 1 :])
+                return _in_task("/".join(parts[: depth + 1]), self._by_name[name], parts[depth + 1 :])
         return None
 
 
@@ -64,25 +64,25 @@ def lay_out(paths: Iterable[str], slots: Sequence[Slot]) -> Layout:
         place = directory.locate(path.split("/"))
         if place is None or not place.inside:
             strays.append(path)
-        elif place.inside[0] not in _HANDED_OUT:
-            copies[place.slot][place.enclosing]["/".join(place.inside)] = path
+        elif place.inside[0] not in HANDED_OUT:
+            copies[place.slot][place.task_folder]["/".join(place.inside)] = path
     return Layout({slot: _output(_only_copy(slot, copies[slot])) for slot in slots if slot in copies}, strays)
 
 
-def _in_task(enclosing: str, slots: Sequence[Slot], inside: Sequence[str]) -> Place | None:
+def _in_task(task_folder: str, slots: Sequence[Slot], inside: Sequence[str]) -> Place | None:
     if not slots[0].alone and inside[:1] == ["output"]:
         inside = inside[1:]
     named = [slot for slot in slots if inside and slot.variant.casefold() == inside[0].casefold()]
     if named:
-        return Place(enclosing, max(named, key=lambda slot: slot.variant == inside[0]), inside[1:])
-    return Place(enclosing, slots[0], inside) if slots[0].alone else None
+        return Place(task_folder, max(named, key=lambda slot: slot.variant == inside[0]), inside[1:])
+    return Place(task_folder, slots[0], inside) if slots[0].alone else None
 
 
 def _only_copy(slot: Slot, copies: dict[str, dict[str, str]]) -> dict[str, str]:
     if len(copies) > 1:
-        first, second, *_ = (f"{enclosing}/" if enclosing else "the top folder" for enclosing in copies)
+        first, second, *_ = copies
         raise RefusedArchive(
-            f"The zip holds outputs for {slot.path} twice, in {first} and in {second}. Submit each run on its own."
+            f"The zip holds outputs for {slot.path} twice, in {first}/ and in {second}/. Submit each run on its own."
         )
     return next(iter(copies.values()))
 

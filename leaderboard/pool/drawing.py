@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,7 @@ class Lot:
     cluster: str
     tiers: frozenset[str]
 
-    @property
+    @cached_property
     def covers(self) -> frozenset[str]:
         return self.tiers | {self.cluster}
 

@@ -11,6 +11,7 @@ from leaderboard.pool.measures import Measure, measure_pool, suggest_tiers
 from leaderboard.pool.plans import Placement
 from portal.models import Task, TaskVersion
 from review.committee.tiers import proposed_tiers
+from review.models import Tier
 
 
 class Status(StrEnum):
@@ -44,6 +45,19 @@ class Member:
     @property
     def is_corrected(self) -> bool:
         return self.listing is not None and self.listing.version_id != self.version.pk
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.measure and self.measure.flag) and self.status != Status.RETIRED
+
+    @property
+    def tier_labels(self) -> list[str]:
+        return [Tier(tier).label for tier in self.tiers]
+
+    @property
+    def other_suggestion(self) -> list[str]:
+        """The labels of the suggested tiers, where they are not the ones that it has."""
+        return [Tier(tier).label for tier in self.suggested_tiers if set(self.suggested_tiers) != set(self.tiers)]
 
     def placed(self, task_set: str) -> Placement:
         return Placement(self.version, task_set, self.tiers)

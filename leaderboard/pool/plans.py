@@ -68,7 +68,7 @@ def number_after(release: Release | None) -> int:
 
 
 def placements_of(release: Release | None) -> list[Placement]:
-    listings = release.listings.select_related("version__subdomain__cluster") if release else ()
+    listings = release.listings.select_related("version__subdomain__cluster", "version__task") if release else ()
     return [Placement(listing.version, listing.set, listing.tiers) for listing in listings]
 
 

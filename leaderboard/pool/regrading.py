@@ -1,7 +1,7 @@
 """After a correction, every stored output is regraded, and the new grades count together from a new release."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import F
@@ -48,16 +48,14 @@ def is_regraded(corrections: Sequence[Correction]) -> bool:
     return all(each.regraded == each.outputs for each in corrections)
 
 
-def start_regrade(operator: Person, release: Release) -> None:
+@transaction.atomic
+def start_regrade(operator: Person) -> None:
     """The grades that this adds count on no board until a release lists the corrected versions."""
     require_operator(operator)
-    corrections = _required_corrections(release)
-    with transaction.atomic():
-        hold_current_release()
-        for each in corrections:
-            if each.same_work:
-                owe(lacking_grades(outputs_to_regrade(each.version, each.listing.work), each.version))
-            record("regrade-started", "Started a regrade", operator, task=each.version.task, version=each.version)
+    for each in _required_corrections(hold_current_release()):
+        if each.same_work:
+            owe(lacking_grades(outputs_to_regrade(each.version, each.listing.work), each.version))
+        record("regrade-started", "Started a regrade", operator, task=each.version.task, version=each.version)
 
 
 def shifts_from(release: Release, corrections: Sequence[Correction]) -> list[Shift]:
@@ -79,18 +77,18 @@ def plan_regrade(release: Release) -> Plan:
     return Plan(release, placements)
 
 
-def publish_regrade(operator: Person, release: Release, changelog: str) -> Release:
-    if not is_regraded(_required_corrections(release)):
+def publish_regrade(operator: Person, plan: Plan) -> Release:
+    if not is_regraded(_required_corrections(plan.follows)):
         raise Refused("Some stored outputs have not been regraded yet. They are all published together.")
-    if not changelog.strip():
+    if not plan.changelog.strip():
         raise Refused("Tell the public what was corrected.", field="changelog")
-    return publish_release(operator, replace(plan_regrade(release), changelog=changelog))
+    return publish_release(operator, plan)
 
 
-def _required_corrections(release: Release) -> list[Correction]:
-    if corrections := corrections_to(release):
+def _required_corrections(release: Release | None) -> list[Correction]:
+    if release and (corrections := corrections_to(release)):
         return corrections
-    raise Refused(f"No task of {release} has been corrected.")
+    raise Refused("No task of the current release has been corrected.")
 
 
 def _correction(listing: Listing, version: TaskVersion) -> Correction:

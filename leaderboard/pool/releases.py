@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
+from django.db.models import Count, F, Q, QuerySet
 
 from leaderboard.access import require_operator
 from leaderboard.boards.updating import release_published
@@ -25,6 +26,12 @@ def current_release() -> Release | None:
     return Release.objects.exclude(number=None).order_by("number").last()
 
 
+def counted_releases() -> QuerySet[Release]:
+    """Newest first, each with how many `public_tasks` and `private_tasks` it lists."""
+    counts = {f"{each}_tasks": Count("listings", filter=Q(listings__set=each)) for each in TaskSet.values}
+    return Release.objects.annotate(**counts).order_by(F("number").desc(nulls_last=True), "-pk")
+
+
 def hold_current_release() -> Release | None:
     """The current release, which stays so until this transaction ends."""
     Release.objects.select_for_update(no_key=True).filter(number=1).first()
@@ -39,7 +46,7 @@ def publish_release(operator: Person | None, plan: Plan) -> Release:
     with transaction.atomic():
         if hold_current_release() != plan.follows and not plan.aside:
             raise Refused(OVERTAKEN, status=409)
-        _refuse_unsound(plan)
+        refuse_unsound(plan)
         release = _create(operator, plan, release_digest(each for each in listings if each.salt))
         for listing in listings:
             listing.release = release
@@ -66,7 +73,7 @@ def _listings(placements: Sequence[Placement]) -> list[Listing]:
     ]
 
 
-def _refuse_unsound(plan: Plan) -> None:
+def refuse_unsound(plan: Plan) -> None:
     if not plan.placements:
         raise Refused("A release needs at least one task.")
     if plan.aside and not (plan.slug and plan.name):

@@ -33,8 +33,13 @@ def seal(listing: Listing) -> str:
     return _sha256(f"{listing.version.task.slug} {listing.work} {key_seal(listing)}")
 
 
+def seal_list(private: Iterable[Listing]) -> str:
+    """Sorted, so that its order says nothing about the tasks."""
+    return "".join(f"{each}\n" for each in sorted(map(seal, private)))
+
+
 def release_digest(private: Iterable[Listing]) -> str:
-    return _sha256("".join(f"{each}\n" for each in sorted(map(seal, private))))
+    return _sha256(seal_list(private))
 
 
 def sealed_listings(release: Release) -> QuerySet[Listing]:

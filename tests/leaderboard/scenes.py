@@ -5,6 +5,7 @@ import zipfile
 from itertools import count
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 from django.utils import timezone
 
 from leaderboard.entries.entering import create_entry
@@ -74,3 +75,9 @@ def graded(entry, files, *arguments, **options):
 def use_up_retries():
     while Job.objects.filter(status="queued").update(due_at=timezone.now()):
         work_off()
+
+
+def pass_rates(**query):
+    """By model, as a visitor reads them. An unranked entry has None."""
+    rows = Client().get("/api/v1/leaderboard/", query).json()["results"]
+    return {row["model"]: row["pass_rate"] if row["rank"] else None for row in rows}

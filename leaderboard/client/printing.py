@@ -1,0 +1,33 @@
+"""A submission as lines for a terminal."""
+
+from typing import Any
+
+ENDINGS = {
+    "reading": "It is being read.",
+    "grading": "It is being graded.",
+    "checked": "Checked. Nothing was graded, and it cost no submission.",
+    "duplicate": "These very outputs were submitted before, so they were not graded or charged again.",
+    "delayed": "The portal failed, which costs you no submission. It tries again, and mails you the result.",
+}
+
+
+def described(report: Any) -> str:
+    lines = [_task_line(task) for task in report["tasks"]]
+    lines += [f"Belongs to no task: {path}" for path in report["strays"]]
+    stage, quota = report["progress"]["stage"], report["quota"]
+    if stage == "graded":
+        lines.append(f"{report['passed']} of {len(report['tasks'])} passed.")
+    else:
+        lines.append(ENDINGS.get(stage) or f"Refused, at no cost: {report['problem']}")
+    if quota["limit"] is not None:
+        comes_back = f" The next comes back at {quota['resets_at']}." if quota["resets_at"] else ""
+        lines.append(f"{quota['left']} of {quota['limit']} submissions left.{comes_back}")
+    return "\n".join([*lines, report["page"]])
+
+
+def _task_line(task: Any) -> str:
+    """Only a pass reads 1.00."""
+    if task["outcome"] == "passed":
+        return f"passed    1.00  {task['folder']}"
+    score = "" if task["score"] is None else f"{min(task['score'], 0.99):.2f}"
+    return f"{task['outcome']:<9} {score:>4}  {task['folder']}  {task['reason']}".rstrip()

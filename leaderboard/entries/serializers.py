@@ -1,0 +1,101 @@
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from leaderboard.entries.forms import LONGEST_REASON
+from leaderboard.entries.reports import Outcome, Stage, findings_of, passes_of, progress_of
+from leaderboard.models import Dispute, Entry, Submission, TaskSet
+
+
+class OwnEntrySerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Entry
+        read_only_fields = ["trust", "created_at", "withdrawn_at", "withdrawal_reason"]
+        fields = ["id", "harness", "model", "effort", "organisation", *read_only_fields]
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=LONGEST_REASON)
+
+
+class QuotaSerializer(serializers.Serializer):
+    limit = serializers.IntegerField(allow_null=True, help_text="In any 24 hours. Null where there is no limit.")
+    left = serializers.IntegerField(allow_null=True)
+    resets_at = serializers.DateTimeField(allow_null=True, help_text="When the next spent one comes back.")
+
+
+class OutputsSerializer(serializers.Serializer):
+    entry = serializers.IntegerField()
+    upload = serializers.UUIDField(required=False, help_text="A whole tus upload of the zip. Give this or `file`.")
+    file = serializers.FileField(required=False, help_text="The zip itself, in a multipart request.")
+    set = serializers.ChoiceField(TaskSet.choices, default=TaskSet.PUBLIC)
+    check_only = serializers.BooleanField(default=False, help_text="Check the zip for free, and grade nothing.")
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if ("upload" in data) == ("file" in data):
+            raise serializers.ValidationError({"upload": "Give either upload or file."})
+        return data
+
+
+class ProgressSerializer(serializers.Serializer):
+    stage = serializers.ChoiceField(Stage.choices)
+    done = serializers.IntegerField(help_text="Outputs read or graded so far.")
+    total = serializers.IntegerField()
+
+
+class SubmissionSerializer(serializers.ModelSerializer):
+    release = serializers.CharField(source="release.slug")
+    progress = serializers.SerializerMethodField()
+    passed = serializers.SerializerMethodField(help_text="How many of its outputs have passed.")
+    strays = serializers.SerializerMethodField(help_text="The first few of its files that belong to no task.")
+    page = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Submission
+        fields = [
+            *["id", "entry", "release", "set", "file_name", "progress", "passed", "problem", "strays", "original"],
+            *["created_at", "submitted_at", "page"],
+        ]
+        read_only_fields = fields
+
+    @extend_schema_field(ProgressSerializer)
+    def get_progress(self, submission: Submission) -> dict[str, Any]:
+        return ProgressSerializer(progress_of(submission)).data
+
+    def get_passed(self, submission: Submission) -> int:
+        return passes_of(submission)
+
+    def get_strays(self, submission: Submission) -> list[str]:
+        return list(findings_of(submission).strays)
+
+    def get_page(self, submission: Submission) -> str:
+        return settings.SITE_URL + reverse("submission", args=[submission.pk])
+
+
+class PublicCheckSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    gate = serializers.BooleanField()
+    score = serializers.FloatField()
+    reason = serializers.CharField()
+
+
+class TaskReportSerializer(serializers.Serializer):
+    task = serializers.CharField(source="found.task")
+    title = serializers.CharField(source="found.title")
+    variant = serializers.CharField(source="found.variant", help_text="Empty for a task's only variant.")
+    folder = serializers.CharField(source="found.folder")
+    files = serializers.IntegerField(source="found.files")
+    outcome = serializers.ChoiceField(Outcome.choices)
+    grade = serializers.IntegerField(source="grade.pk", allow_null=True)
+    score = serializers.FloatField(source="grade.score", allow_null=True)
+    reason = serializers.CharField()
+    checks = PublicCheckSerializer(many=True)
+
+
+class DisputeSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Dispute
+        fields = read_only_fields = ["grade", "reason", "created_at", "upheld", "answer", "answered_at"]

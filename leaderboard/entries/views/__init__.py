@@ -1,0 +1,1 @@
+"""The pages of an agent developer, and of the operator who answers for the grading."""

@@ -1,0 +1,98 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import F
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from evaluation.results import Result
+from leaderboard.access import ENTRANTS, grades_for
+from leaderboard.entries.disputes import answer_dispute, dispute_grade
+from leaderboard.entries.forms import AnswerForm, DisputeForm, RulingForm
+from leaderboard.entries.reports import public_checks
+from leaderboard.entries.rulings import awaiting_ruling, grade_again, rule_zero
+from leaderboard.models import Dispute, Grade
+from portal.access import SignedInRequest, signed_in
+from portal.downloads import zip_download
+from portal.forms import posted
+from portal.models import Role
+from portal.refusals import shown_on
+from review.answer_keys import note_opening
+
+SHOWN_RULINGS = 500
+
+
+@signed_in(*ENTRANTS)
+def grade(request: SignedInRequest, pk: int) -> HttpResponse:
+    shown, form = get_object_or_404(grades_for(request.user), pk=pk), DisputeForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            dispute_grade(request.user, shown, **form.cleaned_data)
+            messages.success(request, "Your dispute is with the operators. You will get their answer by email.")
+            return redirect("grade", pk)
+    return _grade_page(request, shown, form, AnswerForm())
+
+
+@require_POST
+@signed_in(Role.OPERATOR)
+def answer(request: SignedInRequest, pk: int) -> HttpResponse:
+    dispute, form = get_object_or_404(Dispute, grade=pk), AnswerForm(request.POST)
+    if form.is_valid():
+        answer_dispute(request.user, dispute, **form.cleaned_data)
+        return redirect("grade", pk)
+    return _grade_page(request, dispute.grade, DisputeForm(), form)
+
+
+@signed_in(*ENTRANTS)
+def output(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    attempt = get_object_or_404(grades_for(request.user), pk=pk).attempt
+    if attempt.output is None:
+        raise Http404
+    return zip_download(attempt.output.contents(), f"attempt-{attempt.pk}.zip")
+
+
+@signed_in(Role.OPERATOR)
+def disputes(request: SignedInRequest) -> HttpResponse:
+    found = Dispute.objects.select_related("by", "grade__version", "grade__attempt__entry").defer("grade__result")
+    page = Paginator(found.order_by(F("answered_at").desc(nulls_first=True), "pk"), 50).get_page(
+        request.GET.get("page")
+    )
+    return render(request, "entries/disputes.html", {"page": page})
+
+
+@signed_in(Role.OPERATOR)
+def rulings(request: SignedInRequest) -> HttpResponse:
+    form = RulingForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            if "zero" in request.POST:
+                rule_zero(request.user, form.cleaned_data["owed"], form.cleaned_data["reason"])
+            else:
+                grade_again(request.user, form.cleaned_data["owed"])
+            messages.success(request, "They count as 0." if "zero" in request.POST else "They are being graded again.")
+            return redirect("rulings")
+    stuck = awaiting_ruling().select_related("job", "version__task", "attempt__entry", "attempt__variant")
+    context = {
+        "form": form,
+        "stuck": stuck.order_by("version", "pk")[:SHOWN_RULINGS],
+        "ticked": request.POST.getlist("owed"),
+    }
+    return render(request, "entries/rulings.html", context)
+
+
+def _grade_page(request: SignedInRequest, shown: Grade, form: DisputeForm, answer_form: AnswerForm) -> HttpResponse:
+    is_operator = request.user.has_role(Role.OPERATOR)
+    if is_operator and shown.result:
+        note_opening(request.user, shown.version, "The evidence behind a grade")
+    context = {
+        "grade": shown,
+        "attempt": shown.attempt,
+        "is_operator": is_operator,
+        "result": Result.model_validate(shown.result) if is_operator and shown.result else None,
+        "checks": public_checks(shown),
+        "others": grades_for(request.user).filter(attempt=shown.attempt).exclude(pk=shown.pk).order_by("pk"),
+        "dispute": Dispute.objects.filter(grade=shown).first(),
+        "form": form,
+        "answer_form": answer_form,
+    }
+    return render(request, "entries/grade.html", context)

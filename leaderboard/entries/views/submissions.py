@@ -1,0 +1,46 @@
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from leaderboard.access import ENTRANTS, submissions_for
+from leaderboard.entries import submitting
+from leaderboard.entries.quota import quota_of
+from leaderboard.entries.reports import OUR_FAILURE, findings_of, passes_of, progress_of, task_reports
+from portal.access import SignedInRequest, signed_in
+
+
+@signed_in(*ENTRANTS)
+def submission(request: SignedInRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(submissions_for(request.user), pk=pk)
+    findings = findings_of(shown)
+    page = Paginator(findings.variants, 200).get_page(request.GET.get("page"))
+    context = {
+        "submission": shown,
+        "progress": progress_of(shown),
+        "findings": findings,
+        "page": page,
+        "reports": task_reports(shown, list(page)),
+        "passes": passes_of(shown),
+        "quota": quota_of(request.user),
+        "our_failure": OUR_FAILURE,
+    }
+    return render(request, "entries/submission.html", context)
+
+
+@signed_in(*ENTRANTS)
+def progress(request: SignedInRequest, pk: int) -> HttpResponse:
+    """The fragment that the page polls. A new stage reloads the whole page."""
+    shown = get_object_or_404(submissions_for(request.user).defer("findings"), pk=pk)
+    now = progress_of(shown)
+    if now.stage != request.GET.get("stage"):
+        return HttpResponseClientRefresh()
+    return render(request, "entries/progress.html", {"submission": shown, "progress": now, "our_failure": OUR_FAILURE})
+
+
+@require_POST
+@signed_in(*ENTRANTS)
+def confirm(request: SignedInRequest, pk: int) -> HttpResponse:
+    submitting.confirm(request.user, get_object_or_404(submissions_for(request.user), pk=pk))
+    return redirect("submission", pk)

@@ -1,0 +1,1 @@
+"""The operator's pages for the pool, and everybody's for its releases."""

@@ -1,0 +1,82 @@
+import pytest
+from django.urls import reverse
+
+from leaderboard.models import Grade
+from leaderboard.pool.releases import current_release
+from portal.jobs import work_off
+from tests.leaderboard.scenes import (
+    NEARLY,
+    RIGHT,
+    answers,
+    correct,
+    graded,
+    hand_in,
+    make_entry,
+    pass_rates,
+    publish,
+    titled,
+)
+from tests.people import client_of, make_person
+from tests.tasks import task_files
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def tasks():
+    tasks = titled("Strict", "Sound")
+    publish(tasks)
+    return tasks
+
+
+def test_a_correction_is_previewed_and_published_while_old_links_keep_their_numbers(tasks, client):
+    strict, sound = tasks
+    first, entry = current_release(), make_entry()
+    submission = graded(entry, answers({strict: NEARLY, sound: RIGHT}))
+    correct(strict, task_files("Strict", tolerance=0.5))
+    browser, url = client_of(make_person("operator")), reverse("regrade")
+    form = {"fingerprint": browser.get(url).context["plan"].fingerprint, "changelog": "Half a unit is near enough."}
+    assert "have not been regraded" in browser.post(url, form).text
+
+    browser.post(reverse("start-regrade"))
+    browser.post(reverse("start-regrade"))
+    work_off()
+    [shift] = browser.get(url).context["shifts"]
+    regrade = Grade.objects.get(version__number=2)
+    assert (shift.before.pass_rate, shift.after.pass_rate) == (0.5, 1)
+    assert pass_rates() == {entry.model: 0.5}
+    assert client_of(entry.owner).get(reverse("grade", args=[regrade.pk])).status_code == 404
+    assert "Tell the public" in browser.post(url, form | {"changelog": ""}).text
+
+    changelog = client.get(browser.post(url, form).url).text
+    work_off()
+    assert "Half a unit is near enough." in changelog
+    assert (pass_rates(), pass_rates(release=first.slug)) == ({entry.model: 1}, {entry.model: 0.5})
+    assert "Since regraded: 1.00" in client_of(entry.owner).get(reverse("submission", args=[submission.pk])).text
+
+
+def test_later_attempts_leave_an_old_release_alone(tasks):
+    first, entry = current_release(), make_entry()
+    graded(entry, answers({tasks[0]: NEARLY}))
+    publish(tasks)
+    graded(entry, answers({tasks[0]: RIGHT}))
+    assert (pass_rates(), pass_rates(release=first.slug)) == ({entry.model: 0.25}, {entry.model: 0})
+
+
+def test_outputs_are_not_regraded_against_changed_inputs(tasks):
+    first, entry = current_release(), make_entry()
+    graded(entry, answers({tasks[0]: RIGHT}))
+    correct(tasks[0], task_files("Strict") | {"input/quotes.csv": "item\nOther\n"})
+    publish(tasks)
+    work_off()
+    assert Grade.objects.count() == 1
+    assert (pass_rates(), pass_rates(release=first.slug)) == ({}, {entry.model: 0.5})
+
+
+def test_outputs_on_their_way_during_a_regrade_are_regraded_too(tasks):
+    first, entry = current_release(), make_entry()
+    hand_in(entry, answers({tasks[0]: NEARLY}))
+    correct(tasks[0], task_files("Strict", tolerance=0.5))
+    publish(tasks)
+    work_off()
+    assert (pass_rates(), pass_rates(release=first.slug)) == ({entry.model: 0.5}, {entry.model: 0})
