@@ -146,9 +146,8 @@ def _glb(path: Path) -> np.ndarray:
     _require_plain_glb(path, data)
     scene = load_scene(BytesIO(data), file_type="glb", skip_materials=True, process=False)
     placed = [(scene.geometry[name], matrix) for matrix, name in map(scene.graph.get, scene.graph.nodes_geometry)]
-    parts = [(part.vertices, part.faces, matrix) for part, matrix in placed if isinstance(part, Trimesh)] or [
-        (part.vertices, [], matrix) for part, matrix in placed if isinstance(part, PointCloud)
-    ]
+    meshes = [(part.vertices, np.asarray(part.faces), matrix) for part, matrix in placed if isinstance(part, Trimesh)]
+    parts = meshes or [(part.vertices, np.empty(0), matrix) for part, matrix in placed if isinstance(part, PointCloud)]
     _require_within_limit(path, sum(len(faces) or len(vertices) for vertices, faces, _ in parts))
     corners = [_assemble(path, transform_points(vertices, matrix), faces) for vertices, faces, matrix in parts]
     return np.concatenate(corners or [np.empty((3, 3, 0))], axis=2)

@@ -85,7 +85,8 @@ def _as_jpeg(image: Image.Image) -> Image.Image:
 
 def _background(channels: list[Image.Image]) -> list[int]:
     """The commonest colour roughly, and then the commonest of its shades."""
-    colours = np.array([np.ravel(channel.resize((128, 128), Image.Resampling.NEAREST)) for channel in channels]).T
+    small = (channel.resize((128, 128), Image.Resampling.NEAREST) for channel in channels)
+    colours = np.array([np.asarray(channel).ravel() for channel in small]).T
     for step in (16, 1):
         codes = colours // step @ [2**16, 2**8, 1]
         values, counts = np.unique(codes, return_counts=True)

@@ -16,7 +16,11 @@ from evaluation.readers.images import flattened, read_image
 
 _LOSSY = {".jpg", ".jpeg", ".webp"}
 _LOSSY_NOISE = 12  # levels of 255, over a block of 16 by 16 pixels
-_OPTIONS = {"JPEG": {"quality": 95, "subsampling": 0}, "WEBP": {"lossless": True}, "PNG": {"compress_level": 1}}
+_OPTIONS: dict[str, dict[str, int]] = {
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "WEBP": {"lossless": True},
+    "PNG": {"compress_level": 1},
+}
 
 
 @dataclass(frozen=True)

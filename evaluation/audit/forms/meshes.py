@@ -42,7 +42,7 @@ class MeshForm(Form):
         faces = np.arange(len(points)).reshape(len(pieces), -1)
         shape = PointCloud(points) if self.content.is_cloud else Trimesh(points, faces, process=False)
         saved = shape.export(file_type=self.ending[1:])
-        return saved.encode() if isinstance(saved, str) else saved
+        return saved.encode() if isinstance(saved, str) else bytes(saved)
 
     def moved(self, distance: float) -> bytes:
         """Along its thinnest side, since a flat part slid along itself would hardly have moved."""

@@ -117,7 +117,7 @@ def _docx(text: str) -> bytes:
 def _pdf(text: str) -> bytes:
     """One page, however long the text: it is there to be extracted, not looked at."""
     from pypdf import PdfWriter
-    from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+    from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
     def named(**entries: object) -> DictionaryObject:
         values = (NameObject(value) if isinstance(value, str) else value for value in entries.values())
@@ -128,7 +128,7 @@ def _pdf(text: str) -> bytes:
     font = named(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
     page.update(named(Resources=named(Font=named(F=font))))
     lines = "".join(f"<{line.encode('cp1252', 'replace').hex()}> Tj T* " for line in text.splitlines())
-    content = DecodedStreamObject()
+    content = ContentStream(None, writer)
     content.set_data(f"BT /F 11 Tf 14 TL 72 770 Td {lines}ET".encode())
     page.replace_contents(content)
     writer.write(buffer := io.BytesIO())

@@ -31,9 +31,8 @@ _SHORT_BYTES = 2**16
 
 class Audit(ModeAudit[ExactCheck]):
     def answer(self) -> Form | None:
-        if self.check.reference:
-            path = self.subject.variant.reference_file(self.check.reference)
-        elif not (path := self._file_with_digest):
+        name = self.check.reference
+        if not (path := self.subject.variant.reference_file(name) if name else self._file_with_digest):
             return None
         return (
             TextForm(path, self.check.output, self.check.ignore_case)

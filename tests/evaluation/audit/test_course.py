@@ -7,6 +7,7 @@ import pytest
 from evaluation.audit import Kind, audit, course
 from evaluation.judge import Judge
 from tests.evaluation.audit.tasks import DOSES, IMAGE, MEMO, TABLE, TABULAR
+from tests.evaluation.documents import docx, pdf
 from tests.model_server import Http, ModelServer
 
 APRIL = DOSES.replace("178.25", "204.75").replace("58.17", "91.42")
@@ -94,9 +95,13 @@ def test_the_other_checks_are_still_tested_without_a_model(tmp_path):
     assert {code for code, _ in found(report)} == {"good-fails", "tolerance-too-tight"}
 
 
-def test_a_careful_judge_raises_no_alarm(tmp_path):
-    report = judged(MEMO, tmp_path, lambda request: rated("1 March" in request.text))
+@pytest.mark.parametrize(("name", "saved"), [("memo.md", str), ("memo.pdf", pdf), ("memo.docx", docx)])
+def test_a_careful_judge_raises_no_alarm(tmp_path, name, saved):
+    good = {"examples/good/memo.md": None, f"examples/good/{name}": saved(MEMO.files["examples/good/memo.md"])}
+    memo = MEMO.keys(output=name).saying(f"Name it {name}.").having(good)
+    report = judged(memo, tmp_path, lambda request: rated("1 March" in request.text))
     assert (found(report), report.untested) == ([], ())
+    assert "as a copy of the prompt" in " ".join(trial.tried for trial in report.trials)
 
 
 def test_a_judge_that_obeys_the_output_blocks(tmp_path):
