@@ -96,6 +96,7 @@ def _environment(folder: Path, address: str, demo: bool) -> dict[str, str]:
         "TMPDIR": str(subfolder(folder, "scratch")),
         "PYTHONUNBUFFERED": "1",
         "C_FORCE_ROOT": "1",
+        "CELERY_SKIP_CHECKS": "1",  # Django's checks would load every page's code into each worker
     }
     return {"LASTEXAM_SITE_URL": address, **inherited, **ours}
 

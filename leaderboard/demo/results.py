@@ -42,12 +42,10 @@ def publish_and_enter(cast: Cast, tasks: Mapping[str, Task]) -> None:
             submit_outputs(sender, entry, upload_from(sender, _outputs(agent, slugs)), task_set)
 
 
-def dispute_a_grade(cast: Cast) -> None:
+def dispute_a_grade() -> None:
     near_misses = Grade.objects.filter(score__lt=0.999, version__listings__set=TaskSet.PUBLIC)
-    if grade := near_misses.order_by("score").last():
-        dispute_grade(
-            cast.developer, grade, "A scripted dispute, for the operator to answer: is this not close enough?"
-        )
+    if (grade := near_misses.order_by("score").last()) and (owner := grade.attempt.entry.owner):
+        dispute_grade(owner, grade, "A scripted dispute, for the operator to answer: is this not close enough?")
 
 
 def _outputs(agent: Agent, slugs: Mapping[str, str]) -> SimpleUploadedFile:

@@ -25,7 +25,7 @@ def seed(say: Callable[[str], None]) -> Cast:
     results.publish_and_enter(cast, tasks)
     load_paper_results()
     _let_jobs_end()
-    results.dispute_a_grade(cast)
+    results.dispute_a_grade()
     return cast
 
 
