@@ -1,21 +1,28 @@
 """One run of an agent on a task: load, start, agent, evaluate."""
 
+import shlex
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from evaluation import trajectory
+from evaluation.ale.staging import Stage, stage_for_agent
 from evaluation.assignment import Agent, Assignment
 from evaluation.errors import GraderFailure
 from evaluation.grading import grade
 from evaluation.harness import CommandHarness
 from evaluation.judge import Judge
+from evaluation.machines.demands import Demands
+from evaluation.machines.environments import environment_for
+from evaluation.machines.opening import open_environment
+from evaluation.machines.workplace import RemoteWorkplace
 from evaluation.prices import Meter, Usage, configured_price
 from evaluation.results import Result, Value
 from evaluation.sandbox import Ending, Log, Stop, View, view_of
-from evaluation.sandbox.workplace import open_workplace
+from evaluation.sandbox.interface import KILLED
+from evaluation.sandbox.workplace import LocalWorkplace
 from evaluation.task import Task, Variant
 from evaluation.trajectory import AgentInfo, Recorder, Status, Trajectory
 from evaluation.workplace import Halted
@@ -58,8 +65,10 @@ def run_agent(
 
     `out` gets prompt.md, agent.log, output/, trajectory.json, screenshots/ and work.json, which stay even if grading
     fails. `progress` is given the log as it is printed, and "" every few seconds of silence; if it raises, the run
-    stops. A `private` task is refused to an agent that would send it where it may not go. Raises as `grade` does:
-    `finished_work` then tells whether only the grading is left to do.
+    stops. A `private` task is refused to an agent that would send it where it may not go. It runs in the first
+    environment that can serve it, or in the one named.
+
+    Raises as `grade` does. `finished_work` then tells whether only the grading is left to do.
     """
     agent = CommandHarness(agent) if isinstance(agent, str) else agent
     chosen = variant if isinstance(variant, Variant) else task.variant(variant)
@@ -69,20 +78,22 @@ def run_agent(
     if private:
         agent.require_private_access()
     meter = Meter(agent.budget, configured_price(agent.endpoint.name) if agent.endpoint else None)
-    prompt = task.spec.prompt
+    demands = Demands.of(task)
+    place, stage = environment_for(demands, environment), stage_for_agent(task, chosen)
+    seconds = agent.budget.seconds_within(task.spec.time_limit_seconds)
 
-    with (
-        _logging(out, progress) as log,
-        open_workplace(_view(task, chosen, prompt, out), task.spec.needs.desktop) as workplace,
-    ):
-        info = AgentInfo(name=agent.name, model=agent.endpoint.name if agent.endpoint else None)
-        recorder = Recorder(out, info, task.folder.name, _index(task, chosen), prompt)
-        seconds = agent.budget.seconds_within(task.spec.time_limit_seconds)
-        _let_work(agent, Assignment(task, prompt, seconds, workplace, recorder, meter, log), "local")
-    result = grade(task, out / "output", chosen, judge)
+    with _logging(out, progress) as log, ExitStack() as opened:
+        view = _view(task, chosen, stage, out)
+        workplace = opened.enter_context(open_environment(place, demands, view, seconds, log))
+        _start(stage, workplace, log)
+        recorder = _recorder(task, chosen, agent, stage.prompt, out)
+        work = _let_work(agent, Assignment(task, stage.prompt, seconds, workplace, recorder, meter, log), place.name)
+        if demands.verifier_seconds and isinstance(workplace, RemoteWorkplace):
+            result = grade(task, out / "output", chosen, judge, workplace.grading_sandbox)
+        else:
+            opened.close()  # a machine costs money for as long as it is up
+            result = grade(task, out / "output", chosen, judge)
     Trajectory.read(out / trajectory.FILE_NAME).with_reward(result.score).write(out / trajectory.FILE_NAME)
-    work = finished_work(out)
-    assert work
     return AgentRun(work, result)
 
 
@@ -92,14 +103,29 @@ def finished_work(out: Path) -> Work | None:
     return Work.model_validate_json(record.read_bytes()) if record.exists() else None
 
 
-def _view(task: Task, variant: Variant, prompt: str, out: Path) -> View:
-    (out / "prompt.md").write_bytes(prompt.encode())
-    view = view_of(task, variant)
-    return replace(view, shown={**view.shown, "prompt.md": out / "prompt.md"}, hidden=(*view.hidden, out))
+def _view(task: Task, variant: Variant, stage: Stage, out: Path) -> View:
+    (out / "prompt.md").write_bytes(stage.prompt.encode())
+    folders = view_of(task, variant)
+    return View(
+        shown={**folders.shown, "prompt.md": out / "prompt.md"},
+        hidden=(*folders.hidden, out),
+        copied=tuple(folders.shown) if stage.start else (),
+        writable=stage.writable,
+        python=stage.python,
+    )
 
 
-def _index(task: Task, variant: Variant) -> int:
-    return [each.name for each in task.variants].index(variant.name)
+def _start(stage: Stage, workplace: LocalWorkplace | RemoteWorkplace, log: Log) -> None:
+    """What a main.py prints is kept from the log, which the agent's owner may read."""
+    if stage.start:
+        assert isinstance(workplace, LocalWorkplace)
+        stage.start(lambda words, seconds, stdin: workplace.run(shlex.join(words), seconds, stdin, lambda _: log("")))
+        workplace.seal()
+
+
+def _recorder(task: Task, variant: Variant, agent: Agent, prompt: str, out: Path) -> Recorder:
+    info = AgentInfo(name=agent.name, model=agent.endpoint.name if agent.endpoint else None)
+    return Recorder(out, info, task.spec.ale.id if task.spec.ale else task.folder.name, variant.index, prompt)
 
 
 def _let_work(agent: Agent, assignment: Assignment, environment: str) -> Work:
@@ -108,7 +134,7 @@ def _let_work(agent: Agent, assignment: Assignment, environment: str) -> Work:
     try:
         ending = agent.work(assignment)
     except Halted as halted:
-        ending = Ending(1, time.monotonic() - started, halted.stop)
+        ending = Ending(KILLED, time.monotonic() - started, halted.stop)
     finally:
         told = ending.describe() if ending else "was cut short"
         record = assignment.recorder.finish(_status(ending), meter, ending=told, environment=environment)

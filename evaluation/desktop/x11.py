@@ -1,6 +1,5 @@
 """An X display inside a sandbox: Xvfb draws it, and xdotool works its mouse and keyboard."""
 
-import io
 import os
 import re
 import shlex
@@ -11,6 +10,7 @@ from PIL import Image
 from evaluation.desktop.interface import Button, DesktopProblem, Direction, Point
 from evaluation.desktop.keys import KEYSYMS
 from evaluation.errors import GraderFailure, MissingPart
+from evaluation.pictures import as_png
 from evaluation.workplace import FileProblem, Workplace
 
 DISPLAY = ":0"
@@ -66,8 +66,7 @@ class XDesktop:
             image = Image.frombytes("RGB", self._size, pixels, "raw", "BGRX")
         except (FileProblem, ValueError):
             raise DesktopProblem(f"The display has been ended, or its files in {FOLDER} were changed.") from None
-        image.save(png := io.BytesIO(), "PNG", compress_level=3)
-        return png.getvalue()
+        return as_png(image)
 
     def pointer(self) -> Point:
         x, y = re.findall(r"\d+", self._xdotool("getmouselocation"))[:2]

@@ -11,6 +11,7 @@ from typing import Protocol, Self
 from evaluation.errors import MissingPart
 
 MB = 2**20
+KILLED = 137  # the exit code of a command that we ended
 
 Log = Callable[[str], object]
 

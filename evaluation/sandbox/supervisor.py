@@ -23,11 +23,13 @@ class Stream:
     def __init__(self, limit: int, log: Log | None) -> None:
         self.limit, self.log = limit, log
         self.kept = bytearray()
+        self.taken = 0
         self.cut = False
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def take(self, chunk: bytes) -> None:
         self.kept += chunk
+        self.taken += len(chunk)
         overflows = len(self.kept) > self.limit
         if self.log and not self.cut:
             notice = f"\n[More than {self.limit // MB} MB were printed. The rest is not logged.]\n"

@@ -18,7 +18,7 @@ from evaluation.desktop.x11 import DISPLAY, start_display
 from evaluation.errors import GraderFailure
 from evaluation.sandbox import usage
 from evaluation.sandbox.bubblewrap import SET_UP_SECONDS, WORKING_FOLDER, BubblewrapSandbox, set_up_failure
-from evaluation.sandbox.interface import MB, Ending, Limits, Log, Run, Stop, View
+from evaluation.sandbox.interface import KILLED, MB, Ending, Limits, Log, Run, Stop, View
 from evaluation.sandbox.scratch import scratch_space
 from evaluation.sandbox.supervisor import POLL_SECONDS, Stream, end, inside
 from evaluation.workplace import READ_BYTES, FileProblem, Halted, System
@@ -27,7 +27,6 @@ RESIDENT = "import sys; sys.path.append('/lastexam'); from evaluation.sandbox.re
 READ = 'if test -f "$1"; then head -c "$2" < "$1"; else echo "there is no such file" >&2; exit 1; fi'
 WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"'
 FILE_SECONDS = 120
-KILLED = 137
 PIPE_BYTES = MB  # the most that an unprivileged process can make a pipe hold
 
 

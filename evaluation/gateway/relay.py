@@ -1,0 +1,250 @@
+"""Passes a harness's calls on to the model's endpoint, adding the key, and counts what they cost."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+import httpx
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from evaluation.errors import GraderFailure, MissingPart
+from evaluation.gateway import chat, messages, responses
+from evaluation.gateway.exchange import Api, Json, Reply, parsed, table, text
+from evaluation.gateway.screening import Forbidden, Screened, screened
+from evaluation.gateway.transcript import Transcript
+from evaluation.models.client import SETTING_AT_FAULT
+from evaluation.models.endpoints import Endpoint, Provider
+from evaluation.prices import BYTES_PER_TOKEN, Meter, Usage
+from evaluation.sandbox.interface import MB, Stop
+from evaluation.trajectory import StepMetrics
+
+APIS: dict[Provider, dict[str, Api]] = {
+    Provider.OPENAI: {"/v1/chat/completions": chat, "/v1/responses": responses},
+    Provider.ANTHROPIC: {"/v1/messages": messages},
+}
+COUNTING = {Provider.OPENAI: "/v1/responses/input_tokens", Provider.ANTHROPIC: "/v1/messages/count_tokens"}
+REQUEST_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta")
+REPLY_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry", "request-id", "x-request-id")
+MAX_REQUEST_BYTES = 64 * MB
+CALLS_AT_ONCE = 8
+SILENT_SECONDS = 1800  # a reasoning model may think this long before its first byte
+
+
+@dataclass
+class Call:
+    api: Api
+    path: str
+    screened: Screened
+    headers: Mapping[str, str]
+    wants_usage: bool  # whether the harness asked for the closing count of a chat stream, as we always do
+    response: asyncio.Future[Response] = field(default_factory=asyncio.Future)
+    started: float = field(default_factory=time.monotonic)
+
+
+class Relay:
+    """Lives on one event loop. Other threads only read `spent` and `failure`."""
+
+    def __init__(self, endpoint: Endpoint, meter: Meter, transcript: Transcript, may_search: bool) -> None:
+        self.spent: Stop | None = None  # set once a call has been turned away
+        self.failure: GraderFailure | None = None  # set while the latest call is one that the endpoint failed
+        self._endpoint, self._meter, self._transcript, self._may_search = endpoint, meter, transcript, may_search
+        self._http = httpx.AsyncClient(timeout=httpx.Timeout(SILENT_SECONDS, connect=30), trust_env=False)
+        self._calls: set[asyncio.Task[None]] = set()
+        self._own_replies: set[str] = set()
+
+    def routes(self) -> list[Route]:
+        provider = self._endpoint.provider
+        return [
+            *(Route(path, partial(self._ask, path), methods=["POST"]) for path in APIS[provider]),
+            Route(COUNTING[provider], self._count, methods=["POST"]),
+            Route("/v1/models", self._models),
+        ]
+
+    async def close(self, patience: float) -> None:
+        """Calls under way are paid for, so they get some time to report their tokens."""
+        if self._calls:
+            await asyncio.wait(self._calls, timeout=patience)
+        for call in self._calls:
+            call.cancel()
+        await asyncio.gather(*self._calls, return_exceptions=True)
+        await self._http.aclose()
+
+    async def _models(self, _: Request) -> Response:
+        model = {"id": self._endpoint.model, "object": "model", "type": "model"}
+        return JSONResponse({"object": "list", "data": [model], "has_more": False})
+
+    async def _count(self, request: Request) -> Response:
+        """Counting is free, and no step."""
+        try:
+            passed = self._screened(await _body(request))
+            async with self._sent(COUNTING[self._endpoint.provider], passed, request.headers) as upstream:
+                return await self._in_full(upstream)
+        except Forbidden as error:
+            return refusal(400, str(error))
+        except httpx.HTTPError:
+            return refusal(502, "The model's endpoint could not be reached.")
+
+    async def _ask(self, path: str, request: Request) -> Response:
+        api = APIS[self._endpoint.provider][path]
+        try:
+            body = await _body(request)
+            passed = self._screened(body)
+        except Forbidden as error:
+            return refusal(400, str(error))
+        options = table(body.get("stream_options"))
+        if api is chat and body.get("stream"):
+            passed.request["stream_options"] = {**options, "include_usage": True}
+        self._transcript.hear(api.heard(body), text(body.get("previous_response_id")))
+        if spent := await self._wait_for_room():
+            self.spent = spent
+            return refusal(402, f"The agent {spent}.")
+        # A task of its own, so that a harness which hangs up early is still charged.
+        call = Call(api, path, passed, request.headers, api is not chat or bool(options.get("include_usage")))
+        self._calls.add(task := asyncio.create_task(self._carry_out(call)))
+        task.add_done_callback(self._calls.discard)
+        return await asyncio.shield(call.response)
+
+    def _screened(self, body: Json) -> Screened:
+        return screened(body, self._endpoint.model, self._may_search, self._own_replies)
+
+    async def _wait_for_room(self) -> Stop | None:
+        """Calls under way count as steps already, so that many at once cannot pass the budget."""
+        while not (spent := self._meter.spent()):
+            steps = self._meter.budget.steps
+            if len(self._calls) < min(CALLS_AT_ONCE, CALLS_AT_ONCE if steps is None else steps - self._meter.steps):
+                return None
+            await asyncio.wait(self._calls, return_when=asyncio.FIRST_COMPLETED)
+        return Stop[spent.name]
+
+    async def _carry_out(self, call: Call) -> None:
+        try:
+            async with self._sent(call.path, call.screened, call.headers) as upstream:
+                if not upstream.is_success:
+                    call.response.set_result(await self._rejection(upstream))
+                elif upstream.headers.get("content-type", "").startswith("text/event-stream"):
+                    await self._pass_stream(call, upstream)
+                else:
+                    await self._pass_whole(call, upstream)
+        except httpx.HTTPError as error:
+            self._fail(GraderFailure(f"{self._endpoint.name} could not be reached: {error or type(error).__name__}"))
+        except asyncio.CancelledError:
+            if not call.response.done():
+                self._record(call, Reply())
+            raise
+        finally:
+            if not call.response.done():
+                call.response.set_result(refusal(502, "The model's endpoint could not be reached."))
+
+    @asynccontextmanager
+    async def _sent(self, path: str, passed: Screened, theirs: Mapping[str, str]) -> AsyncIterator[httpx.Response]:
+        key = self._endpoint.api_key or "none"
+        headers = {"content-type": "application/json"}
+        if self._endpoint.provider is Provider.OPENAI:
+            path, headers["authorization"] = path.removeprefix("/v1"), f"Bearer {key}"
+        else:
+            headers |= {"x-api-key": key, "anthropic-version": "2023-06-01"}
+        headers |= {name: theirs[name] for name in REQUEST_HEADERS if name in theirs and theirs[name].isascii()}
+        url = self._endpoint.base_url.rstrip("/") + path
+        async with self._http.stream("POST", url, content=json.dumps(passed.request), headers=headers) as upstream:
+            yield upstream
+
+    async def _pass_whole(self, call: Call, upstream: httpx.Response) -> None:
+        response = await self._in_full(upstream)
+        if (reply := parsed(upstream.content)) is None:
+            setting = self._endpoint.provider.setting("BASE_URL")
+            self._fail(GraderFailure(f"The reply for {self._endpoint.name} is not JSON. Check {setting}."))
+        else:
+            self.failure = None
+            self._record(call, call.api.whole(reply))
+        call.response.set_result(response)
+
+    async def _pass_stream(self, call: Call, upstream: httpx.Response) -> None:
+        lines: asyncio.Queue[bytes] = asyncio.Queue()
+        events: list[Json] = []
+        call.response.set_result(StreamingResponse(_until_empty(lines), headers=_headers(upstream)))
+        self.failure = None
+        try:
+            async for line in _lines(upstream):
+                if event := parsed(line.removeprefix(b"data:")) if line.startswith(b"data:") else None:
+                    events.append(event)
+                    if event.get("error") or event.get("type") in ("error", "response.failed"):
+                        self._fail(GraderFailure(f"{self._endpoint.name} broke off its reply with an error."))
+                    if not call.wants_usage and event.get("usage") and not event.get("choices"):
+                        continue
+                lines.put_nowait(line)
+        finally:
+            self._record(call, call.api.streamed(events))
+            lines.put_nowait(b"")
+
+    async def _rejection(self, upstream: httpx.Response) -> Response:
+        name, status = self._endpoint.name, upstream.status_code
+        if status in SETTING_AT_FAULT:
+            setting = self._endpoint.provider.setting(SETTING_AT_FAULT[status])
+            self._fail(MissingPart(f"{name} answered with HTTP {status}. Check {setting} and the model's name."))
+        elif status in (402, 408, 429) or not upstream.is_client_error:
+            self._fail(GraderFailure(f"{name} answered with HTTP {status}."))
+        else:
+            self._transcript.note(f"{name} refused the harness's request with HTTP {status}.")
+        return await self._in_full(upstream)
+
+    async def _in_full(self, upstream: httpx.Response) -> Response:
+        content = await upstream.aread()
+        if upstream.status_code in (401, 403):  # the server's own words often repeat a part of the key
+            return refusal(upstream.status_code, "The model's endpoint refused the gateway's key.")
+        if not upstream.is_success:
+            content = self._endpoint.without_key(upstream.text).encode()
+        return Response(content, upstream.status_code, _headers(upstream))
+
+    def _fail(self, failure: GraderFailure) -> None:
+        self.failure = failure
+        self._transcript.note(str(failure))
+
+    def _record(self, call: Call, reply: Reply) -> None:
+        sizes = len(json.dumps(call.screened.request)), len(f"{reply.text}{reply.reasoning}{reply.calls}")
+        cost = self._meter.record(reply.usage, guess=Usage(*(size // BYTES_PER_TOKEN for size in sizes)))
+        metrics = StepMetrics.of(reply.usage, cost, time.monotonic() - call.started)
+        self._transcript.answer(reply, metrics, call.screened.dropped)
+        self._own_replies.add(reply.id)
+
+
+def refusal(status: int, message: str) -> Response:
+    """In a shape that the SDKs of both providers read."""
+    kind = "api_error" if status >= 500 else "invalid_request_error"
+    return JSONResponse({"type": "error", "error": {"type": kind, "message": message}}, status)
+
+
+async def _body(request: Request) -> Json:
+    content = bytearray()
+    async for chunk in request.stream():
+        content += chunk
+        if len(content) > MAX_REQUEST_BYTES:
+            raise Forbidden(f"A request may have up to {MAX_REQUEST_BYTES // MB} MB.")
+    if (body := parsed(bytes(content))) is None:
+        raise Forbidden("A request must be one JSON object, not compressed.")
+    return body
+
+
+def _headers(upstream: httpx.Response) -> dict[str, str]:
+    return {name: upstream.headers[name] for name in REPLY_HEADERS if name in upstream.headers}
+
+
+async def _lines(upstream: httpx.Response) -> AsyncIterator[bytes]:
+    """As bytes with their ends. Lines of text would also break at U+2028, which JSON leaves unescaped."""
+    rest = b""
+    async for chunk in upstream.aiter_bytes():
+        *complete, rest = (rest + chunk).split(b"\n")
+        for line in complete:
+            yield line + b"\n"
+    if rest:
+        yield rest
+
+
+async def _until_empty(lines: asyncio.Queue[bytes]) -> AsyncIterator[bytes]:
+    while line := await lines.get():
+        yield line

@@ -1,0 +1,101 @@
+"""Turns what passes through a gateway into a trajectory. Each request repeats the past, of which nothing is new."""
+
+import base64
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+from uuid import uuid4
+
+import PIL.Image
+
+from evaluation.desktop import tools
+from evaluation.gateway.exchange import Encoded, Message, Outcome, Piece, Reply
+from evaluation.models.messages import Image, Part
+from evaluation.pictures import as_png
+from evaluation.trajectory import Observation, Recorder, StepMetrics, ToolCall, ToolResult
+
+MAX_PIXELS = 32_000_000
+
+
+class Transcript:
+    def __init__(self, recorder: Recorder, prompt: str) -> None:
+        self._recorder = recorder
+        self._recorded = Counter([_mark("", "user", prompt)])
+        self._unanswered: dict[str, ToolCall] = {}
+
+    def hear(self, conversation: Iterable[Message | Outcome], after: str = "") -> None:
+        """`after` names the reply that a request continues from, if it leaves the past out."""
+        met: Counter[int] = Counter()
+        results: list[ToolResult] = []
+        for entry in conversation:
+            if isinstance(entry, Outcome):
+                if self._unanswered.pop(entry.call_id, None):
+                    content = self._recorder.content(map(_part, entry.pieces))
+                    results.append(ToolResult(tool_call_id=entry.call_id, content=content, is_error=entry.is_error))
+            elif (new := replace(entry, pieces=tuple(self._new_pieces(entry, after, met)))).pieces:
+                self._observe(results)
+                self._say(new)
+        self._observe(results)
+        self._recorded |= met
+
+    def answer(self, reply: Reply, metrics: StepMetrics, dropped: Sequence[str]) -> None:
+        self._unanswered |= {call.id: call for call in reply.calls}
+        self._recorder.add(
+            "agent",
+            message=reply.text or None,
+            reasoning=reply.reasoning or None,
+            tool_calls=reply.calls,
+            metrics=metrics,
+            extra={"dropped_by_gateway": list(dropped)} if dropped else {},
+        )
+
+    def note(self, problem: str) -> None:
+        self._recorder.add("environment", observation=Observation(error=problem))
+
+    def witness(self, name: str, arguments: Mapping[str, Any], reply: tools.Reply) -> None:
+        """A use of the desktop. One that the model asked for is there already, under the harness's name for it."""
+        if any(call.name.endswith(name) for call in self._unanswered.values()):
+            return
+        call = ToolCall(id=f"desktop-{uuid4().hex[:12]}", name=name, arguments=dict(arguments))
+        self._recorder.add("agent", tool_calls=(call,))
+        content = self._recorder.content([reply.text, *([Image(reply.png)] if reply.png else [])])
+        self._observe([ToolResult(tool_call_id=call.id, content=content, is_error=reply.is_error)])
+
+    def _new_pieces(self, message: Message, after: str, met: Counter[int]) -> Iterator[Piece]:
+        """Words that a conversation holds more often than any before it did have been said again."""
+        for piece in filter(None, message.pieces):
+            mark = _mark(after if message.source == "user" else "", message.source, piece)
+            met[mark] += 1
+            if met[mark] > self._recorded[mark]:
+                yield piece
+
+    def _say(self, message: Message) -> None:
+        words = [piece for piece in message.pieces if isinstance(piece, str)]
+        if len(words) == len(message.pieces):
+            self._recorder.add(message.source, message="\n\n".join(words))
+        else:
+            self._recorder.add(message.source, message=self._recorder.content(map(_part, message.pieces)))
+
+    def _observe(self, results: list[ToolResult]) -> None:
+        if results:
+            self._recorder.add("environment", observation=Observation(results=tuple(results)))
+            results.clear()
+
+
+def _mark(after: str, source: str, piece: Piece) -> int:
+    return hash((after, source, piece.strip() if isinstance(piece, str) else piece))
+
+
+def _part(piece: Piece) -> Part:
+    if not isinstance(piece, Encoded):
+        return piece
+    try:
+        content = base64.b64decode(piece.data)
+        image = PIL.Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "WEBP", "GIF"))
+        if image.width * image.height > MAX_PIXELS:
+            return "[an image too large to keep]"
+        return Image(content if image.format == "PNG" else as_png(image.convert("RGB")))
+    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
+        return "[an image that cannot be read]"
