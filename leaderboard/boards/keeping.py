@@ -45,7 +45,7 @@ class KeptPagesMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.method != "GET":
+        if request.method not in ("GET", "HEAD"):
             return self.get_response(request)
         key = _key(request) if _is_stranger(request) else None
         if (response := _recall(request, key)) is None:
@@ -87,4 +87,6 @@ def _is_stranger(request: HttpRequest) -> bool:
 
 
 def _key(request: HttpRequest) -> str:
-    return hashlib.sha256(repr([request.scheme, *map(request.META.get, _VARIES_BY)]).encode()).hexdigest()
+    return hashlib.sha256(
+        repr([request.method, request.scheme, *map(request.META.get, _VARIES_BY)]).encode()
+    ).hexdigest()

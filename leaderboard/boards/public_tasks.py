@@ -35,6 +35,12 @@ class PublicTask:
     variants: list[str]
     licence: str
     origin: str
+    origin_id: str
+    has_data: bool
+
+    @property
+    def reviewed_elsewhere(self) -> bool:
+        return bool(self.origin)
 
     @classmethod
     def of(cls, listing: Listing) -> Self:
@@ -54,6 +60,8 @@ class PublicTask:
             variants=[variant.name for variant in version.variants.all()],
             licence=listing.task.licence,
             origin=listing.task.origin,
+            origin_id=spec.ale.id if spec.ale else "",
+            has_data=not (spec.ale and spec.ale.lacks_data),
         )
 
 

@@ -82,7 +82,10 @@ class PublicTaskSerializer(serializers.Serializer):
     time_limit_seconds = serializers.IntegerField()
     variants = serializers.ListField(child=serializers.CharField())
     licence = serializers.CharField()
-    origin = serializers.CharField()
+    origin = serializers.CharField(help_text="Where it was imported from. Empty for a contributed task.")
+    origin_id = serializers.CharField(help_text="Its name there.")
+    reviewed_elsewhere = serializers.BooleanField()
+    has_data = serializers.BooleanField(help_text="False for an imported task whose files are not on this site.")
 
     def get_tiers(self, task: PublicTask) -> list[str]:
         return list(task.tiers)

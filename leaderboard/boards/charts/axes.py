@@ -9,6 +9,7 @@ from django.utils import dateformat, timezone
 
 MAX_STEPS = 5
 
+_LEAST = 1e-6  # a smaller amount is drawn at 0
 _LOG_FROM = 8  # the ratio of the largest value to the smallest
 _CLOCK_STEPS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 18000)
 
@@ -44,8 +45,8 @@ def amount_axis(title: str, amounts: Sequence[float], write: Callable[[float], s
     """With `clock`, the amounts are seconds, and ticks fall on round minutes and hours."""
     least, most = min(amounts), max(amounts)
     unit = next((size for size in (3600, 60) if clock and most >= 2 * size), 1)
-    if not least or most / least < _LOG_FROM:
-        return _linear(title, most or 1, write, unit)
+    if least < _LEAST or most / least < _LOG_FROM:
+        return _linear(title, most if most >= _LEAST else 1, write, unit)
     steps = _round_numbers(least, most)
     if clock:
         steps = [x for x in steps if x < 1] + [*_CLOCK_STEPS] + [3600 * x for x in _round_numbers(10, most) if x >= 10]

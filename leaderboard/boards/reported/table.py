@@ -99,13 +99,20 @@ def _refuse_unusable(sheet: Sheet, columns: dict[str, Column]) -> None:
 
 def _refuse_ambiguous(columns: dict[str, Column]) -> None:
     rates = [column for name, column in columns.items() if _FIGURES[name][1] in RATES]
-    bare = [number.value for each in rates for number in map(each.number, each.cells) if number and not number.percent]
-    if bare and 0 < max(bare) <= 1:
-        raise _refusal("No rate is above 1, so they may be shares. Write 0.24 as 24, or as 0.24% if that is meant.")
+    # A workbook stores a cell that shows 24% as 0.24, and may do so in one column alone.
+    if any(map(_may_be_shares, [rates, *([column] for column in rates if not column.sheet.separator)])):
+        raise _refusal(
+            "A column has no rate above 1, so they may be shares. Write 24 for 24%, or save a CSV with % signs."
+        )
     for column in columns.values():
         # Where commas part the cells, a quoted "2,402" is a spreadsheet's thousands.
         if column.sheet.separator != "," and (cell := column.assumed_number):
             raise _refusal(f"{cell} under {column.name} is ambiguous. Write it with no mark for thousands.")
+
+
+def _may_be_shares(columns: list[Column]) -> bool:
+    numbers = (number for column in columns for number in map(column.number, column.cells))
+    return 0 < max((number.value for number in numbers if number and not number.percent), default=0) <= 1
 
 
 def _names(sheet: Sheet, row: int) -> dict[str, str]:

@@ -33,12 +33,12 @@ def gallery(request: HttpRequest) -> HttpResponse:
 @public_page
 def public_task(request: HttpRequest, slug: str) -> HttpResponse:
     listing = find_listing(slug, request.GET.get("release", ""))
-    results = results_on(listing)
+    task, results = PublicTask.of(listing), results_on(listing)
     context = {
-        "task": PublicTask.of(listing),
+        "task": task,
         "choice": Choice(listing.release),
         "retired": has_retired(listing),
-        "files": files_of(listing),
+        "files": files_of(listing) if task.has_data else [],
         "passed": sum(figures.pass_rate == 1 for _, figures in results),
         "page": Paginator(results, RESULTS_A_PAGE).get_page(request.GET.get("page")),
     }

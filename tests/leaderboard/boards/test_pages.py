@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from django.utils import timezone
 
-from evaluation.spec import TaskSpec
+from evaluation.spec import Imported, TaskSpec
 from leaderboard.boards.reported import load_paper_results
 from leaderboard.models import Entry
 from leaderboard.pool.plans import Placement
@@ -175,7 +175,8 @@ def test_the_gallery_and_the_api_list_the_same_public_tasks(client, scene):
 
 
 def test_an_imported_task_with_no_data_or_checks_shows_its_origin_and_licence(client):
-    spec = TaskSpec(title="Imported", subdomain="accounting", prompt="Close the books.")
+    ale = Imported(id="finance/close", lacks_data=True)
+    spec = TaskSpec(title="Imported", subdomain="accounting", prompt="Close the books.", ale=ale)
     imported = Task.objects.create(slug="imported", origin="another/benchmark", licence="CC BY 4.0")
     folder = save_folder(stored({"task.toml": spec.to_toml()}))
     version = TaskVersion.objects.create(
@@ -187,7 +188,9 @@ def test_an_imported_task_with_no_data_or_checks_shows_its_origin_and_licence(cl
 
     for address in ["/gallery/", "/gallery/imported/", "/api/v1/tasks/"]:
         assert all(shown in client.get(address).text for shown in ["another/benchmark", "CC BY 4.0"])
-    assert "holds no input files" in client_of(make_person()).get("/gallery/imported/").text
+    page, listed = client.get("/gallery/imported/").text, client.get("/api/v1/tasks/").json()["results"][0]
+    assert all(shown in page for shown in ["No data yet", "Reviewed elsewhere", "finance/close"])
+    assert (listed["has_data"], listed["reviewed_elsewhere"]) == (False, True)
 
 
 @pytest.mark.parametrize("address", ["/", "/leaderboard.csv", "/gallery/", "/compare/", "/api/v1/leaderboard/"])
