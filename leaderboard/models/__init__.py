@@ -1,9 +1,11 @@
 from leaderboard.models.attempts import Attempt, Dispute, Grade, OwedGrade
+from leaderboard.models.boards import Board, Standing
 from leaderboard.models.entries import Entry, Participation, Submission, Trust
 from leaderboard.models.releases import Listing, Release, TaskSet
 
 __all__ = [
     "Attempt",
+    "Board",
     "Dispute",
     "Entry",
     "Grade",
@@ -11,6 +13,7 @@ __all__ = [
     "OwedGrade",
     "Participation",
     "Release",
+    "Standing",
     "Submission",
     "TaskSet",
     "Trust",
