@@ -1,6 +1,6 @@
 """Which grades count on the boards of a release and set."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from leaderboard.models import Entry, Grade, OwedGrade, Release
 from leaderboard.models.attempts import OwedGrades
@@ -27,4 +27,6 @@ def _counts(release: Release, task_set: str) -> Q:
     made_in_time = Q(attempt__release=release)
     if release.number:
         made_in_time |= Q(attempt__release__number__lt=release.number)
-    return made_in_time & Q(version__in=release.listings.filter(set=task_set).values("version"))
+    # Not `version__in`: SQLite would then try every listed version against every attempt.
+    listed = release.listings.filter(set=task_set, task=OuterRef("version__task"), version=OuterRef("version"))
+    return made_in_time & Q(Exists(listed))

@@ -97,8 +97,8 @@ def _batch_of(run: jobs.Run) -> list[OwedGrade]:
 def _files_of(batch: Sequence[OwedGrade]) -> Files:
     folders = {digest for owed in batch for digest in (owed.version.folder_id, owed.attempt.output_id)}
     files: Files = defaultdict(dict)
-    for folder, path, blob in FolderFile.objects.filter(folder__in=folders).values_list("folder", "path", "blob"):
-        files[folder][path] = Blob(sha256=blob)
+    for file in FolderFile.objects.filter(folder__in=folders).select_related("blob"):
+        files[file.folder_id][file.path] = file.blob
     return files
 
 

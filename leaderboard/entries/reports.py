@@ -90,7 +90,7 @@ def task_reports(submission: Submission, variants: Sequence[Found]) -> list[Task
     asked = {"attempt__submission": submission, "attempt__variant__in": [each.variant_id for each in variants]}
     owed = dict(first_gradings().filter(**asked).values_list("attempt__variant", "failed"))
     grades: dict[int, list[Grade]] = {}
-    listed = Grade.objects.filter(**asked, version__in=Listing.objects.values("version"))
+    listed = Grade.objects.filter(models.Exists(Listing.objects.filter(version=models.OuterRef("version"))), **asked)
     for grade in listed.select_related("attempt").order_by("version__number"):
         grades.setdefault(grade.attempt.variant_id, []).append(grade)
     return [_report(each, owed.get(each.variant_id), grades.get(each.variant_id, [])) for each in variants]
