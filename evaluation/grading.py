@@ -33,7 +33,7 @@ def grade(
         chosen = variant if isinstance(variant, Variant) else task.variant(variant)
         task.verify(chosen)
         with plain_output(output) as folder:
-            grading = Grading(task, chosen, unwrapped(folder, task.spec), judge)
+            grading = Grading(task, chosen, unwrapped(folder, task.spec), judge, machine=machine)
             in_doubt = task.main and grading.output != folder
             results = _best_reading(replace(grading, output=folder), grading) if in_doubt else _run_checks(grading)
     return Result(score=_total(results), checks=results, judgements=tuple(judge.judgements[earlier:]))

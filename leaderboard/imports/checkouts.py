@@ -155,7 +155,8 @@ class _Importer:
     def _files(self, folder: Path, earlier: TaskVersion | None) -> Contents:
         """A checkout of cards alone takes no code away from a task."""
         code = Code.of(folder)
-        paths = {**code.own, **beside_code(folder), **{f"{TREE}/{name}": path for name, path in code.helpers.items()}}
+        helpers = {f"{TREE}/{name}": path for name, path in code.helpers.items()} if MAIN in code.own else {}
+        paths = code.own | beside_code(folder) | helpers
         files = {name: self._stored(path) for name, path in paths.items() if name != "task.toml"}
         kept = earlier.folder.contents() if earlier and MAIN not in files else {}
         if MAIN not in kept:

@@ -41,7 +41,7 @@ def test_a_failed_gate_does_not_hide_an_invalid_task(tmp_path):
         graded(tmp_path, {}, [exact("c.txt")], [exact("a.txt")])
 
 
-def test_a_task_graded_by_its_own_program_gets_no_score(tmp_path):
+def test_a_main_py_that_does_not_evaluate_gives_no_score(tmp_path):
     with pytest.raises(GraderFailure, match=r"main\.py"):
         grade(build_task(tmp_path, [], {"main.py": "pass"}), tmp_path)
 

@@ -27,7 +27,8 @@ class Call:
     def __init__(self, code: Path, request: dict[str, Any]) -> None:
         self.code, self.request = code, request
         self.folder, self.workspace = code / request["folder"], Path.cwd()
-        self.shortages, self.session = Shortages(code), DesktopSession()
+        self.session = DesktopSession()
+        self.shortages = Shortages(code, self.session.mentions)
         self.metadata: dict[str, Any] = {}
         self.doing = "as it was imported"
 

@@ -29,8 +29,8 @@ LOCAL_HOSTS = (None, "", "localhost", "127.0.0.1", "::1", "0.0.0.0", "sandbox")
 
 
 class Shortages:
-    def __init__(self, code: Path) -> None:
-        self._code = code
+    def __init__(self, code: Path, commands: list[str]) -> None:
+        self._code, self._commands = code, commands
         self._scripts = [code]
         self._imports: list[str] = []
         self._programs: list[str] = []
@@ -79,12 +79,16 @@ class Shortages:
         return [f"the Python package {name}" for name in foreign if not importlib.util.find_spec(name)]
 
     def _lacks_program(self, name: str) -> bool:
-        named = self._names(rf"(?<![\w.-]){re.escape(Path(name).name)}(?![\w.-])")
-        agents_own = name.startswith(".") or "output" in Path(name).parts
-        return named and not agents_own and not shutil.which(name)
+        if name.startswith(".") or "output" in Path(name).parts or shutil.which(name):
+            return False
+        word = rf"(?<![\w.-]){re.escape(Path(name).name)}(?![\w.-])"
+        in_command = any(re.search(word, command) for command in self._commands)
+        first_argument = rf"""[\[(]\s*["'](\S*/)?{word}(["']\s*,| )"""
+        return name in self._programs or in_command or self._names(word, "sh") or self._names(first_argument, "py")
 
-    def _names(self, pattern: str) -> bool:
-        return any(re.search(pattern, path.read_text(errors="replace")) for path in self._files())
+    def _names(self, pattern: str, ending: str = "") -> bool:
+        scripts = (path for path in self._files() if path.name.endswith(ending))
+        return any(re.search(pattern, path.read_text(errors="replace")) for path in scripts)
 
     def _files(self) -> Iterator[Path]:
         scripts = (path for folder in self._scripts for ending in ("py", "sh") for path in folder.rglob(f"*.{ending}"))

@@ -1,0 +1,97 @@
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from evaluation.ale.checkout import Checkout
+from leaderboard.imports.checkouts import Credit, import_checkout
+from leaderboard.imports.data import attach_folder
+from leaderboard.imports.tasks import find_imported, has_data
+from leaderboard.models import Grade
+from portal.jobs import work_off
+from portal.refusals import Refused
+from tests.evaluation.ale.trees import DATA, ID, card, code
+from tests.evaluation.building import write_files
+from tests.leaderboard.scenes import graded, make_entry, publish, zip_file
+from tests.people import client_of, make_person
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def task(tmp_path):
+    import_checkout(Checkout.read(write_files(tmp_path / "checkout", card() | code())), Credit())
+    return find_imported(ID)
+
+
+def data_of(version):
+    return sorted(path.removeprefix("variants/") for path in version.folder.contents() if path.startswith("variants/"))
+
+
+def test_a_worker_grades_each_variant_once_the_command_has_attached_the_data(task, tmp_path):
+    assert [variant.name for variant in task.accepted.variants.all()] == ["spring"]
+    write_files(tmp_path / "data" / ID, DATA | {"spring/output_test_pos/input/a.txt": "", "spring/input/.DS_Store": ""})
+    call_command("attach_data", tmp_path / "data", stdout=StringIO())
+    version = find_imported(ID).accepted
+    assert (version.number, has_data(version), data_of(version)) == (2, True, sorted(DATA))
+    publish([task])
+    graded(make_entry(), {f"{task.slug}/{name}/output/answer.txt": "may october" for name in ("spring", "autumn")})
+    assert dict(Grade.objects.values_list("attempt__variant__name", "score")) == {"spring": 0.25, "autumn": 0.5}
+
+
+def test_a_folder_that_is_given_again_replaces_only_itself(task, tmp_path):
+    first = write_files(tmp_path / "first", {"input/a.txt": "", "reference/old.txt": "1"})
+    attach_folder(task, first)
+    assert attach_folder(task, first) is None
+    version = attach_folder(task, write_files(tmp_path / "second", {"spring/reference/new.txt": "2"}))
+    assert data_of(version) == ["spring/input/a.txt", "spring/reference/new.txt"]
+
+
+def test_data_that_cannot_be_placed_is_refused_with_the_cause(task, tmp_path):
+    cases = [
+        ({"answer.txt": ""}, None, "no files in a folder named input"),
+        ({"winter/input/a": ""}, None, "“winter” is not the name of a variant. Name the folder as one of spring, aut"),
+        ({"spring/input/a": "", "spring/reference.7z": ""}, None, "Unpack it as reference/"),
+        ({"a/spring/input/a": "", "b/spring/input/a": ""}, None, "same variant twice"),
+        ({"input/a": ""}, 2, "no variant 2"),
+        (DATA, 0, "data for 2"),
+    ]
+    for number, (files, variant, message) in enumerate(cases):
+        with pytest.raises(Refused, match=message):
+            attach_folder(task, write_files(tmp_path / str(number), files), variant)
+    assert task.versions.count() == 1
+
+
+def test_the_command_names_data_of_an_unknown_task_and_attaches_the_rest(task, tmp_path):
+    write_files(tmp_path / "data", {"aaa/unknown/base/input/a": "", f"{ID}/spring/input/a": ""})
+    with pytest.raises(CommandError, match="1 of 2 were not attached"):
+        call_command("attach_data", tmp_path / "data", stdout=StringIO(), stderr=(complaints := StringIO()))
+    assert "aaa/unknown: No task of this id" in complaints.getvalue()
+    assert has_data(find_imported(ID).accepted)
+
+
+def test_an_operator_attaches_a_zip_on_the_page_and_is_told_when_one_is_no_use(task):
+    client, page = client_of(make_person("operator")), reverse("imported-task", args=[task.slug])
+
+    def sent(files, **fields):
+        assert client.post(page, {"data": zip_file(files), **fields}).status_code == 302
+        assert "Waiting for a worker" in client.get(page).text
+        work_off()
+        return client.get(page).text
+
+    assert "Second ledger" in client.get(reverse("imported-tasks"), {"lacking": "on", "q": ID}).text
+    refused = sent(b"not a zip")
+    assert "Nothing was attached." in refused
+    assert "No data yet." in refused
+    attached = sent({"my data/input/a.txt": "", "my data/reference/answer.txt": "may"}, variant="0")
+    assert "Nothing was attached." not in attached
+    assert "No data yet." not in attached
+    assert data_of(find_imported(ID).accepted) == ["spring/input/a.txt", "spring/reference/answer.txt"]
+    assert "No imported task matches" in client.get(reverse("imported-tasks"), {"lacking": "on"}).text
+
+
+def test_the_pages_are_for_operators_alone(task):
+    engineer = client_of(make_person("engineer"))
+    assert engineer.get(reverse("imported-tasks")).status_code == 404
+    assert engineer.post(reverse("imported-task", args=[task.slug]), {"data": zip_file(DATA)}).status_code == 404
