@@ -2,8 +2,10 @@
 
 import os
 import sys
+import warnings
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.utils.module_loading import import_string
 
@@ -16,6 +18,9 @@ SWEEP_SECONDS = 5
 search_path = sys.path.copy()
 app = Celery("lastexam")
 sys.path[:] = search_path
+
+# Celery warns root, as in a container, because a message can be a pickle. Ours are JSON.
+warnings.filterwarnings("ignore", category=SecurityWarning)
 
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(

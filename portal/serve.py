@@ -95,7 +95,6 @@ def _environment(folder: Path, address: str, demo: bool) -> dict[str, str]:
         "LASTEXAM_DEMO": str(demo),
         "TMPDIR": str(subfolder(folder, "scratch")),
         "PYTHONUNBUFFERED": "1",
-        "C_FORCE_ROOT": "1",
         "CELERY_SKIP_CHECKS": "1",  # Django's checks would load every page's code into each worker
     }
     return {"LASTEXAM_SITE_URL": address, **inherited, **ours}

@@ -111,7 +111,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a release form has a few fields for ea
 CELERY_BROKER_URL = "" if DEMO else env.str("LASTEXAM_BROKER_URL", "")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0, "socket_connect_timeout": 2}  # no page waits
 if not CELERY_BROKER_URL:
-    CELERY_BROKER_TRANSPORT = "portal.broker:Transport"
+    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "localhost", "portal.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(subfolder(DATA_DIR, "broker")),
         "data_folder_out": str(subfolder(DATA_DIR, "broker")),
@@ -272,6 +272,7 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"AnswerEnum": "review.models.Answer"},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
