@@ -18,6 +18,7 @@ of_a_task = [
 ]
 
 urlpatterns = [
+    path("api/v1/review/", include("review.api.urls")),
     path("pipeline/", overview.pipeline, name="pipeline"),
     path("pipeline/answer-keys/", overview.key_log, name="key-log"),
     path("submissions/<slug:slug>/", include(of_a_task)),

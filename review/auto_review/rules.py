@@ -13,6 +13,7 @@ from portal.models import TaskVersion
 from portal.versions import agent_files, opened, spec_of
 
 STATIC_SECONDS = 3600
+VERSION_DIGIT = re.compile(r"\d(?!ds?\b)", re.IGNORECASE)  # not that of "Civil 3D" or "3ds Max"
 
 
 class RuleFinding(Value):
@@ -54,7 +55,7 @@ def _missing(message: str, advice: str) -> RuleFinding:
 
 def _unversioned_software(version: TaskVersion) -> Iterator[RuleFinding]:
     for name in spec_of(version).software:
-        if name.strip() and not re.search(r"\bv?\d[\d.]*(?!D\b)|\bR\d", name, re.IGNORECASE):
+        if name.strip() and not VERSION_DIGIT.search(name):
             yield RuleFinding(
                 code="software-version",
                 severity="warn",

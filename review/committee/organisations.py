@@ -15,7 +15,9 @@ NO_ORGANISATION = {"", "none", "na", "independent", "selfemployed", "freelance",
 
 def same_organisation(one: str, other: str) -> bool:
     """Either may add a department or a place, as in "Acme (Leeds)" or "Finance, Acme"."""
-    return any(_match(part, other) for part in _parts(one)) or any(_match(one, part) for part in _parts(other))
+    pairs = [(one.partition("(")[0], other.partition("(")[0])]
+    pairs += [(part, other) for part in _parts(one)] + [(one, part) for part in _parts(other)]
+    return any(_match(*pair) for pair in pairs)
 
 
 def _parts(name: str) -> list[str]:

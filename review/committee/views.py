@@ -71,10 +71,7 @@ def ballot(request: SignedInRequest, slug: str) -> HttpResponse:
 @voting_member
 def vote(request: SignedInRequest, slug: str, number: int) -> HttpResponse:
     version = reviewed_version(request, slug, number)
-
-    def action(**answers: Any) -> None:
-        voting.cast_vote(request.user, version, voting.Ballot(**answers))
-
+    action = partial(voting.vote_with, request.user, version)
     return act(request, version.task, BallotForm(posted(request)), action, "next-ballot", back="ballot")
 
 

@@ -1,6 +1,7 @@
 """Votes, and the decision that they add up to."""
 
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from django.db import transaction
 
@@ -50,6 +51,11 @@ def cast_vote(reviewer: Person, version: TaskVersion, ballot: Ballot) -> None:
     else:
         tell(standing.chairs, task, "Split vote", "The votes differ, so a chair has to decide.", route="ballot")
         warn_if_stuck(task)
+
+
+def vote_with(reviewer: Person, version: TaskVersion, **answers: Any) -> None:
+    """For a form or a request body, whose fields are those of a ballot."""
+    cast_vote(reviewer, version, Ballot(**answers))
 
 
 @transaction.atomic

@@ -1,0 +1,1 @@
+"""The gates' actions over HTTP. Each calls the domain function that its page calls."""

@@ -1,0 +1,192 @@
+"""The review API's reading views, and its comments and uploads."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from portal.access import TASK_STAFF, tasks_for, trials_for
+from portal.downloads import file_download
+from portal.models import Person, Role, TaskVersion
+from portal.uploads.receiving import finished_upload
+from review import access
+from review.answer_keys import folder_download, note_file, note_opening
+from review.api import requests, responses
+from review.api.base import REFUSALS, ReviewView, checked
+from review.comments import add_comment
+from review.committee.conflicts import COMMITTEE
+from review.committee.rounds import Round, open_rounds, queue_of, splits_for
+from review.dry_run.audits import blocks
+from review.dry_run.deliveries import deliver
+from review.dry_run.outcome import obstacles
+from review.dry_run.queue import Waiting, dry_run_queue
+from review.models import Delivery, DryRun
+from review.pipeline import Stage, stages
+
+
+class ListView(ListModelMixin, ReviewView):
+    roles: tuple[Role, ...] = ()  # with any, the list does not exist for a person who holds none
+
+    def get(self, request: Request, **route: Any) -> Response:
+        if self.roles and not self.person.has_role(*self.roles):
+            raise Http404
+        return self.list(request)
+
+
+@extend_schema(parameters=[requests.TaskQuery])
+class TasksView(ListView):
+    """Your own tasks; for staff, also every task that has been submitted."""
+
+    serializer_class = responses.ReviewedTaskSerializer
+
+    def get_queryset(self) -> QuerySet:
+        chosen = tasks_for(self.person).filter(**checked(requests.TaskQuery, self.request.query_params))
+        return chosen.select_related("current", "accepted", "draft").order_by("pk")
+
+
+class TaskView(ReviewView):
+    serializer_class = responses.ReviewedTaskSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """Where a task stands. Its `version` is the number that the actions of the gates take."""
+        return Response(self.get_serializer(self.task()).data)
+
+
+class TimelineView(ListView):
+    """What happened to a task, oldest first."""
+
+    serializer_class = responses.EventSerializer
+
+    def get_queryset(self) -> QuerySet:
+        return access.timeline_for(self.person).filter(task=self.task()).select_related("task")
+
+
+class CommentsView(ListView):
+    """The comments on a task that you may read."""
+
+    serializer_class = responses.CommentSerializer
+
+    def get_queryset(self) -> QuerySet:
+        return access.comments_for(self.person).filter(version__task=self.task())
+
+    @extend_schema(request=requests.NewCommentSerializer, responses={201: responses.CommentSerializer} | REFUSALS)
+    def post(self, request: Request, slug: str) -> Response:
+        """Add a comment, or a reply."""
+        comment = add_comment(self.person, self.task(), **checked(requests.NewCommentSerializer, request.data))
+        return Response(self.get_serializer(comment).data, status=201)
+
+
+class VersionView(ReviewView):
+    serializer_class = responses.VersionSerializer
+
+    def get(self, request: Request, **route: Any) -> Response:
+        """A version's task.toml, files, auto-review and decision."""
+        version = self.task_version()
+        note_opening(self.person, version, "The grading, through the API")
+        return Response(self.get_serializer(version).data)
+
+
+class FolderView(ReviewView):
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request, **route: Any) -> HttpResponseBase:
+        """The task folder as a zip, answer key included."""
+        return folder_download(self.person, self.task_version())
+
+
+class FileView(ReviewView):
+    @extend_schema(
+        parameters=[requests.PathSerializer], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY}
+    )
+    def get(self, request: Request, **route: Any) -> HttpResponseBase:
+        """One file of the task folder."""
+        version, path = self.task_version(), checked(requests.PathSerializer, request.query_params)["path"]
+        if (blob := version.folder.contents().get(path)) is None:
+            raise Http404
+        note_file(self.person, version, path)
+        return file_download(blob, path)
+
+
+class TrialsView(ListView):
+    """The audits, outputs and agents tried on a version, newest first. `outcome` is what the command would print."""
+
+    serializer_class = responses.TrialSerializer
+
+    def get_queryset(self) -> QuerySet:
+        version = self.task_version()
+        note_opening(self.person, version, "The trials, through the API")
+        return trials_for(self.person).filter(task=version.task, folder=version.folder).select_related("job")
+
+
+class StandingView(ReviewView):
+    serializer_class = responses.StandingSerializer
+
+    def get(self, request: Request, **route: Any) -> Response:
+        """How a version's dry-run stands."""
+        version = self.reviewed_version()
+        note_opening(self.person, version, "The audit, through the API")
+        standing = {
+            "obstacles": list(obstacles(version)),
+            "blocks": blocks(version),
+            "deliveries": version.deliveries.select_related("job"),
+            "passed": DryRun.objects.filter(version=version).first(),
+        }
+        return Response(self.get_serializer(standing).data)
+
+
+class VotesView(ListView):
+    """The votes on a version. The list is empty until you have voted, or voting has ended."""
+
+    serializer_class = responses.VoteSerializer
+
+    def get_queryset(self) -> QuerySet:
+        return access.votes_for(self.person).filter(version=self.reviewed_version())
+
+
+class DryRunQueueView(ListView):
+    """Your claims, then the unclaimed tasks, then those of other engineers."""
+
+    roles = (Role.ENGINEER, Role.OPERATOR)
+    serializer_class = responses.WaitingSerializer
+
+    def get_queryset(self) -> list[Waiting]:  # type: ignore[override]
+        return dry_run_queue(self.person)
+
+
+class CommitteeQueueView(ListView):
+    """The splits that you may settle, then the tasks that wait for your vote."""
+
+    roles = COMMITTEE
+    serializer_class = responses.RoundSerializer
+
+    def get_queryset(self) -> list[Round]:  # type: ignore[override]
+        rounds = open_rounds()
+        return splits_for(self.person, rounds) + queue_of(self.person, rounds)
+
+
+class PipelineView(ListView):
+    """Counts and waiting times for each state."""
+
+    roles = TASK_STAFF
+    serializer_class = responses.StageSerializer
+
+    def get_queryset(self) -> list[Stage]:  # type: ignore[override]
+        return stages()
+
+
+class KeyLogView(ListView):
+    """Who opened which answer key, newest first."""
+
+    roles = access.KEY_LOG_READERS
+    serializer_class = responses.EventSerializer
+
+    def get_queryset(self) -> QuerySet:
+        return access.key_openings_for(self.person)
+
+
+def deliver_upload(engineer: Person, version: TaskVersion, upload: str, **fields: Any) -> Delivery:
+    return deliver(engineer, version, finished_upload(engineer, upload), **fields)

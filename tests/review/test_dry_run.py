@@ -1,0 +1,221 @@
+import io
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from portal import jobs
+from portal.drafts.layout import DESCRIBED_CHECK
+from portal.files import read_blob
+from portal.models import Draft, Role, State, Trial
+from portal.refusals import Refused
+from review.dry_run.audits import blocks, waive_finding
+from review.dry_run.building import remove_file, try_agent, write_file
+from review.dry_run.claims import claim_task, release_task
+from review.dry_run.outcome import obstacles, pass_dry_run, send_back
+from review.dry_run.queue import dry_run_queue
+from tests.people import client_of, make_person
+from tests.review.steps import claimed, flawed_files, fresh, page_of
+from tests.tasks import COSTS, make_task, task_files
+
+
+@pytest.fixture
+def task(cast):
+    """Claimed, and not audited."""
+    task = make_task(cast.expert, State.DRY_RUN)
+    claim_task(cast.engineer, task)
+    return task
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for path, text in files.items():
+            archive.writestr(path, text)
+    return content.getvalue()
+
+
+def upload(engineer, task, route, name, content, **fields):
+    url = reverse(route, args=[task.slug, fresh(task).current.number])
+    return client_of(engineer).post(url, {"upload": SimpleUploadedFile(name, content), **fields})
+
+
+def files_of(task):
+    jobs.work_off()
+    return {path: read_blob(blob) for path, blob in fresh(task).current.folder.contents().items()}
+
+
+def test_one_engineer_holds_a_task_until_it_is_released(cast, task):
+    other = make_person(Role.ENGINEER)
+    for attempt in (lambda: claim_task(other, task), lambda: write_file(other, task.current, "a.txt", "a")):
+        with pytest.raises(Refused, match="has claimed this task"):
+            attempt()
+    with pytest.raises(Refused, match="role of operator"):
+        release_task(other, task)
+    release_task(cast.operator, task)
+    claim_task(other, task)
+    assert [each.engineer for each in dry_run_queue(other)] == [other]
+
+
+def test_an_author_cannot_dry_run_their_own_task(cast):
+    cast.expert.grant(Role.ENGINEER)
+    with pytest.raises(Refused, match="your own task"):
+        claim_task(cast.expert, make_task(cast.expert, State.DRY_RUN))
+
+
+def test_the_queue_has_ones_own_claims_then_the_unclaimed(cast):
+    others, free, own = (make_task(cast.expert, State.DRY_RUN) for _ in range(3))
+    claim_task(make_person(Role.ENGINEER), others)
+    claim_task(cast.engineer, own)
+    assert [each.task for each in dry_run_queue(cast.engineer)] == [own, free, others]
+
+
+def test_each_change_is_a_new_version_that_needs_its_own_audit(cast):
+    task = claimed(cast)
+    first = task.current
+    second = write_file(cast.engineer, first, "grader/run.sh", "#!/bin/sh\r\necho\r\n")
+    assert (second.number, "grader/run.sh" in first.folder.contents()) == (2, False)
+    with pytest.raises(Refused, match="no longer the newest"):
+        pass_dry_run(cast.engineer, first)
+    with pytest.raises(Refused, match="no finished audit"):
+        pass_dry_run(cast.engineer, second)
+    assert files_of(task)["grader/run.sh"] == b"#!/bin/sh\necho\n"
+    pass_dry_run(cast.engineer, second)
+    assert fresh(task).state == State.COMMITTEE
+
+
+def test_a_faulty_task_toml_is_explained_and_kept_in_the_form(cast, task):
+    typed = task_files()["task.toml"].replace("abs =", "absolute =")
+    page = (
+        client_of(cast.engineer)
+        .post(reverse("write-file", args=[task.slug, 1]), {"path": "task.toml", "text": typed})
+        .text
+    )
+    assert "absolute: unknown key" in page
+    assert "absolute = 0.01" in page
+    assert task.versions.count() == 1
+
+
+@pytest.mark.parametrize("path", ["../outside.txt", "/etc/outside", "input", "input/quotes.csv/inner"])
+def test_a_path_that_does_not_fit_the_folder_is_refused(cast, task, path):
+    with pytest.raises(Refused):
+        write_file(cast.engineer, task.current, path, "text")
+    assert task.versions.count() == 1
+
+
+def test_a_blocking_finding_stops_the_task_until_an_operator_waives_it_for_the_committee_to_see(cast):
+    task = claimed(cast, flawed_files())
+    assert [each.audit_verdict for each in dry_run_queue(cast.engineer)] == ["block"]
+    with pytest.raises(Refused, match="The audit blocks the task"):
+        pass_dry_run(cast.engineer, task.current)
+    for block in blocks(task.current):
+        with pytest.raises(Refused, match="role of operator"):
+            waive_finding(cast.engineer, task.current, block.fingerprint, "Fine by me.")
+        url = reverse("waive-finding", args=[task.slug, 1, block.fingerprint])
+        assert url in page_of(cast.operator, "dry-run", task.slug)
+        assert "This field is required" in client_of(cast.operator).post(url, {"reason": " "}).text
+        client_of(cast.operator).post(url, {"reason": "Only the items matter."})
+    pass_dry_run(cast.engineer, task.current)
+    assert "Only the items matter." in page_of(cast.reviewer, "ballot", task.slug)
+
+
+def test_a_waiver_does_not_carry_over_to_the_next_version(cast):
+    task = claimed(cast, flawed_files())
+    for block in blocks(task.current):
+        waive_finding(cast.operator, task.current, block.fingerprint, "Accepted risk.")
+    changed = write_file(cast.engineer, task.current, "grader/notes.txt", "Nothing mended.")
+    jobs.work_off()
+    with pytest.raises(Refused, match="The audit blocks the task"):
+        pass_dry_run(cast.engineer, changed)
+
+
+def test_a_check_that_the_expert_described_has_to_be_written_first(cast):
+    task = claimed(cast, task_files() | {DESCRIBED_CHECK: "The total must stay under budget."})
+    assert [DESCRIBED_CHECK in obstacle for obstacle in obstacles(task.current)] == [True]
+    written = remove_file(cast.engineer, task.current, DESCRIBED_CHECK)
+    jobs.work_off()
+    assert list(obstacles(written)) == []
+
+
+def test_what_the_audit_could_not_test_needs_the_engineers_word(cast):
+    task = claimed(cast)
+    audit = task.trials.get()
+    Trial.objects.filter(pk=audit.pk).update(outcome=audit.outcome | {"untested": ["No judge is configured."]})
+    with pytest.raises(Refused, match="how you checked the rest"):
+        pass_dry_run(cast.engineer, task.current)
+    pass_dry_run(cast.engineer, task.current, "I read three answers against the rubric.")
+    page = page_of(cast.reviewer, "ballot", task.slug)
+    assert "No judge is configured." in page
+    assert "I read three answers" in page
+
+
+def test_gaps_are_mailed_and_the_expert_goes_on_from_the_engineers_version(cast, mailoutbox):
+    task = claimed(cast)
+    changed = write_file(cast.engineer, task.current, "examples/good/costs.csv", COSTS)
+    send_back(cast.engineer, changed, "Name the currency & the <year>.")
+    jobs.work_off()
+    [message] = [each for each in mailoutbox if "Changes needed" in each.subject]
+    assert message.to == [cast.expert.email]
+    assert "Name the currency & the <year>." in message.body
+    assert "examples/good/costs.csv" in Draft.objects.get(task=task).contents()
+
+
+def test_any_file_can_be_uploaded_and_uploads_in_a_row_all_arrive(cast, task):
+    good = zipped({"good/costs.csv": COSTS})
+    upload(cast.engineer, task, "add-files", "good.zip", good, place="examples/good/")
+    upload(cast.engineer, task, "add-files", "données.zip", good, place="grader", keep_zip="on")
+    upload(cast.engineer, task, "add-files", "main.py", b"def evaluate(): ...\n")
+    assert "still being added" in " ".join(obstacles(task.current))
+    files = files_of(task)
+    assert files.keys() - task_files().keys() == {"examples/good/costs.csv", "grader/données.zip", "main.py"}
+    assert (files["grader/données.zip"], fresh(task).current.number) == (good, 4)
+
+
+@pytest.mark.parametrize("top", ["", "Cost schedule/"])
+def test_the_folder_can_be_downloaded_changed_and_uploaded_again(cast, task, top):
+    download = client_of(cast.engineer).get(reverse("version-folder", args=[task.slug, 1]))
+    with zipfile.ZipFile(io.BytesIO(download.getvalue())) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    files["task.toml"] = b"\xef\xbb\xbf" + files["task.toml"].replace(b"0.01", b"0.02").replace(b"\n", b"\r\n")
+    saved = {top + name: content for name, content in files.items()} | {
+        "__MACOSX/._task.toml": "",
+        f"{top}.DS_Store": "",
+    }
+    upload(cast.engineer, task, "replace-folder", "task.ZIP", zipped(saved))
+    assert files_of(task) == files
+    assert fresh(task).current.spec["check"][0]["abs"] == 0.02
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"not a zip", "zip"), (zipped({"a.txt": "a"}), "no task.toml"), (zipped(task_files()), "changes nothing")],
+    ids=["corrupt", "other files", "unchanged"],
+)
+def test_an_upload_that_cannot_serve_is_explained_and_changes_nothing(cast, task, content, cause):
+    upload(cast.engineer, task, "replace-folder", "task.zip", content)
+    jobs.work_off()
+    assert cause in task.current.deliveries.get().problem
+    assert "task.zip was not used" in page_of(cast.engineer, "dry-run", task.slug)
+    assert task.versions.count() == 1
+
+
+def test_an_upload_that_arrives_after_the_claim_has_ended_is_not_used(cast, task):
+    upload(cast.engineer, task, "add-files", "main.py", b"pass\n")
+    release_task(cast.engineer, task)
+    assert "main.py" not in files_of(task)
+
+
+def test_an_output_is_tried_with_the_real_grader(cast, task):
+    upload(cast.engineer, task, "try-output", "costs.csv", COSTS.replace("435.85", "400").encode())
+    jobs.work_off()
+    assert task.trials.get().result.score == pytest.approx(0.8)
+    assert "435.85" in page_of(cast.engineer, "dry-run", task.slug)
+
+
+def test_an_agent_is_tried_in_the_sandbox_and_its_log_is_shown(cast, task):
+    command = """echo $((6 * 7))-done; awk -F, 'NR==1{print "item,amount";next}{printf "%s,%.2f\\n",$1,$2*$3}' """
+    try_agent(cast.engineer, task.current, command + "input/quotes.csv > output/costs.csv")
+    jobs.work_off("runs")
+    assert task.trials.get().result.passed
+    assert "42-done" in page_of(cast.engineer, "dry-run", task.slug)
