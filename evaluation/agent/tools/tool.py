@@ -10,6 +10,10 @@ from evaluation.errors import UnreadableFile
 from evaluation.models.conversation import Json, Returned, ToolSpec
 from evaluation.workplace import FileProblem
 
+# llama.cpp makes a grammar of each schema, and refuses the whole request over a pattern that it cannot translate.
+# Arguments are checked here anyway.
+UNSENT_KEYWORDS = {"title", "pattern", "maxLength", "exclusiveMinimum"}
+
 
 class Arguments(BaseModel):
     """A subclass's docstring is what a model reads of the tool. Arguments that a model makes up are ignored."""
@@ -44,9 +48,12 @@ class Tool:
 
 def spec_of(name: str, shape: type[BaseModel]) -> ToolSpec:
     schema = shape.model_json_schema()
-    for titled in (schema, *schema["properties"].values()):
-        titled.pop("title", None)
-    return ToolSpec(name, schema.pop("description"), schema)
+    properties = {
+        argument: {keyword: value for keyword, value in rules.items() if keyword not in UNSENT_KEYWORDS}
+        for argument, rules in schema["properties"].items()
+    }
+    required = {"required": schema["required"]} if "required" in schema else {}
+    return ToolSpec(name, schema["description"], {"type": "object", "properties": properties, **required})
 
 
 def failed(reason: str) -> Returned:

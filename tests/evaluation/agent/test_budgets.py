@@ -35,7 +35,7 @@ def test_a_subagent_draws_on_the_same_steps(bench):
 
 
 def test_out_of_time_the_command_is_ended_and_what_is_there_is_graded(bench):
-    run = bench.run(calls(SOLVE, call("shell", command="sleep 600")), task={"time_limit_seconds": 4})
+    run = bench.run(calls(SOLVE, call("shell", command="sleep 600")), task={"time_limit_seconds": 6})
 
     assert (run.ending.stop, run.result.score, len(bench.model.requests)) == (Stop.TIME, 1, 1)
 

@@ -1,6 +1,7 @@
 import io
 import pickle
 import re
+import secrets
 from dataclasses import replace
 
 import numpy as np
@@ -10,14 +11,20 @@ from PIL import Image
 from evaluation.agent import BuiltInAgent
 from evaluation.desktop.tools import TOOLS
 from evaluation.errors import MissingPart
+from evaluation.lifecycle import run_agent
 from evaluation.prices import Budget
-from tests.evaluation.agent.running import DONE, SOLVE
+from tests.evaluation.agent.running import CHECK, DONE, SOLVE
+from tests.evaluation.building import build_task
 from tests.model_server import API_KEY, INPUT_TOKENS, Said, call, calls
 
-# The program is started by the agent, but only the events of a real window make it write anything.
+# The code is in no file: the window holds it, and gives it up for the right word and a click.
 LOCK = """
 import pathlib, random, tkinter
 
+def unlock(event):
+    pathlib.Path("/tmp/unlocked").write_text(code if field.get() == "open sesame" else "wrong word")
+
+code = input()
 window = tkinter.Tk()
 window.geometry(f"{window.winfo_screenwidth()}x{window.winfo_screenheight()}+0+0")
 field = tkinter.Entry(window, background="#0000ff")
@@ -25,7 +32,7 @@ field.place(x=random.randrange(50, 300), y=random.randrange(50, 200), width=200,
 field.bind("<Button-1>", lambda event: field.focus_force())
 button = tkinter.Frame(window, background="#ff0000")
 button.place(x=random.randrange(400, 700), y=random.randrange(300, 500), width=120, height=60)
-button.bind("<Button-1>", lambda event: pathlib.Path("output/code.txt").write_text(field.get().upper()))
+button.bind("<Button-1>", unlock)
 window.mainloop()
 """
 RED, BLUE = (255, 0, 0), (0, 0, 255)
@@ -50,25 +57,33 @@ def centre_of(colour, png):
     return [1000 * columns.mean() / pixels.shape[1], 1000 * rows.mean() / pixels.shape[0]] if rows.size else None
 
 
-def test_a_desktop_task_is_solved_by_clicking_what_a_screenshot_shows(either):
+def test_a_desktop_task_is_solved_by_clicking_and_typing_where_a_screenshot_shows(either):
+    code = secrets.token_hex(8)
+
+    class AtTheLock(BuiltInAgent):
+        def work(self, assignment):
+            assignment.workplace.run("exec 3<&0; python3 software/lock.py <&3 &", 60, f"{code}\n".encode())
+            return super().work(assignment)
+
     def play(request):
-        if any(result.startswith("Typed") for result in request.results):
+        if any(result.startswith("Wrote") for result in request.results):
             return DONE
+        if any(result.startswith("Typed") for result in request.results):
+            return call("write_file", path="output/code.txt", content=request.results[-1])
         field, button = (centre_of(colour, request.images[-1]) if request.images else None for colour in (BLUE, RED))
         if not (field and button):
             return calls(call("wait", duration=0.2), call("screenshot"))
         return calls(
             call("click", coordinate=field),
-            call("wait", duration=1),
-            call("type", text="larch"),
+            call("type", text="open sesame"),
             call("click", coordinate=button),
-            call("shell", command="until test -s output/code.txt; do sleep 0.05; done", timeout_seconds=30),
+            call("shell", command="until grep -s . /tmp/unlocked; do sleep 0.05; done", timeout_seconds=60),
         )
 
-    start = call("shell", command="python3 software/lock.py &")
-    run = either.run(
-        start, play, files={"software/lock.py": LOCK}, task={"needs": {"desktop": True}}, budget=Budget(steps=200)
-    )
+    either.model.answer(play)
+    files = {"software/lock.py": LOCK, "reference/code.txt": code}
+    task = build_task(either.folder / "task", [CHECK], files, needs={"desktop": True})
+    run = run_agent(task, AtTheLock(either.model.endpoint(either.provider), Budget(steps=200)), either.out)
 
     assert run.result.score == 1
     assert len(TOOLS) == 14

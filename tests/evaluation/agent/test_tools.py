@@ -2,6 +2,8 @@ import io
 
 from PIL import Image
 
+from evaluation.agent.tools.tool import spec_of
+from evaluation.desktop.tools import TOOLS
 from evaluation.pictures import as_png
 from tests.evaluation.agent.running import DONE, SOLVE
 from tests.model_server import Said, call
@@ -116,6 +118,14 @@ def test_a_large_image_reaches_the_model_scaled_down(either):
     ]
     seen = Image.open(io.BytesIO(either.last.images[0]))
     assert (seen.size, seen.getpixel((0, 0))) == ((1568, 100), (255, 0, 0))
+
+
+def test_tools_are_described_without_the_keywords_that_a_local_server_chokes_on():
+    assert spec_of("type", TOOLS["type"]).parameters == {
+        "type": "object",
+        "properties": {"text": {"type": "string"}},
+        "required": ["text"],
+    }
 
 
 def test_a_model_that_cannot_see_is_sent_no_image(bench):
