@@ -100,6 +100,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=12, help="how many submissions")
     parser.add_argument("--mode", help="only the examples whose checks are all of this mode, such as tabular")
+    parser.add_argument("--copies", type=int, default=1, help="list each example this often, for a larger release")
     options = parser.parse_args()
     modes = {folder: {check.mode for check in load_task(folder).spec.checks} for folder in sorted(EXAMPLES.glob("*/"))}
     chosen = [
@@ -110,7 +111,7 @@ def main() -> None:
         os.environ.update(LASTEXAM_DATA_DIR=f"{scratch}/data", DJANGO_SETTINGS_MODULE="portal.settings")
         django.setup()
         call_command("migrate", verbosity=0)
-        measure(publish(chosen), Path(scratch), options.turns)
+        measure(publish(chosen * options.copies), Path(scratch), options.turns)
 
 
 if __name__ == "__main__":
