@@ -1,0 +1,121 @@
+"""A flawed task is blocked twice, revised, and accepted, on a real site with real workers."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import PHONE, fits_its_window, sign_in
+from tests.site import Site
+
+SCENE = """
+from tests.people import make_person
+from tests.review.steps import drafted, flawed_files
+from tests.tasks import COSTS
+people = {name: make_person(name.rstrip("2"), email=f"{name}@example.org")
+          for name in ("expert", "engineer", "reviewer", "reviewer2")}
+drafted(people["expert"], flawed_files() | {"input/last_year.csv": COSTS})
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        site.python(SCENE)
+        yield site
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def submit(expert):
+    expert.get_by_role("navigation", name="Steps").get_by_role("link", name="Submit").click()
+    press(expert, "Submit the task")
+    expect(expert.get_by_role("list", name="The five gates")).to_be_visible()
+
+
+def open_dry_run(engineer):
+    engineer.goto("/desk/")
+    follow(engineer, "Cost schedule")
+    press(engineer, "Claim this task")
+    expect(engineer.get_by_role("heading", name="Your dry-run")).to_be_visible()
+
+
+def vote(reviewer):
+    for question in reviewer.get_by_role("group", name=re.compile(r"\?$")).all():
+        question.get_by_label("Yes").check()
+    reviewer.get_by_label("Accept").check()
+    reviewer.get_by_label("Near-Term").check()
+    press(reviewer, "Save and next")
+    expect(reviewer.get_by_text("Your queue is clear")).to_be_visible()
+
+
+def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
+    expert, engineer = (sign_in(browser, site, f"{role}@example.org") for role in ("expert", "engineer"))
+    asked = expert.locator(".asked")
+
+    # The answer key lies among the inputs: a rule blocks the task, and the expert takes the copy out.
+    follow(expert, "Cost schedule")
+    submit(expert)
+    expect(asked).to_contain_text("reference-leak")
+    expect(expert.get_by_text("Rule checks only: no model")).to_be_visible()
+    status_page = expert.url
+    follow(expert, "Revise the task")
+    follow(expert, "Input files")
+    press(expert, re.compile(r"Remove.*last_year\.csv"))
+    expect(expert.get_by_role("button", name=re.compile(r"Remove.*last_year\.csv"))).to_have_count(0)
+    submit(expert)
+    expect(expert.get_by_text("It is an engineer’s turn")).to_be_visible()
+
+    # Any figure passes: the audit blocks the task. The engineer mends that, and asks the expert for more context.
+    open_dry_run(engineer)
+    expect(engineer.get_by_text("Mend it, or ask an operator for a waiver")).to_be_visible()
+    expect(engineer.get_by_role("link", name="Pass the dry-run")).to_have_count(0)
+    follow(engineer, "Change the grading")
+    content = engineer.get_by_label("Content")
+    content.fill(re.sub(r"abs = \S+", "abs = 0.01", content.input_value()))
+    press(engineer, "Save as a new version")
+    expect(engineer.get_by_text("Nothing keeps version 3 from the committee")).to_be_visible()
+    follow(engineer, "Send back")
+    engineer.get_by_label("What is missing").fill("Say how to round.")
+    press(engineer, "Send back")
+    expect(engineer.get_by_text("The task is back with the expert")).to_be_visible()
+
+    expert.reload()
+    expect(asked).to_contain_text("Say how to round.")
+    follow(expert, "Revise the task")
+    prompt = expert.locator("textarea[name=prompt]")
+    prompt.fill(prompt.input_value() + " Round to the cent.")
+    press(expert, "Next")
+    expert.wait_for_url("**/inputs/")
+    submit(expert)
+    expect(expert.get_by_text("It is an engineer’s turn")).to_be_visible()
+
+    open_dry_run(engineer)
+    follow(engineer, "Pass the dry-run")
+    engineer.get_by_label("Notes for the committee").fill("The tolerance is now a cent.")
+    press(engineer, "Send to the committee")
+    expect(engineer.get_by_text("The task is with the committee")).to_be_visible()
+
+    reviewers = [
+        sign_in(browser, site, "reviewer@example.org"),
+        sign_in(browser, site, "reviewer2@example.org", viewport=PHONE),
+    ]
+    for reviewer in reviewers:
+        follow(reviewer, "Cost schedule")
+        expect(reviewer.locator("#changes")).to_contain_text("Round to the cent.")
+        expect(reviewer.locator("#votes")).to_have_count(0)
+        reviewer.locator("#files summary", has_text="reference/costs.csv").evaluate("row => row.scrollIntoView()")
+        expect(reviewer.get_by_role("cell", name="1053.50")).to_be_visible()
+        assert fits_its_window(reviewer)
+        vote(reviewer)
+
+    expert.goto(status_page)
+    expect(expert.get_by_text("The task is in the benchmark’s pool")).to_be_visible()
+    assert any("Say how to round." in message for message in site.mail())
+    assert [fault for page in (expert, engineer, *reviewers) for fault in page.faults] == []
