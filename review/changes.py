@@ -1,5 +1,6 @@
 """What changed between two versions of a task."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 from itertools import islice
@@ -7,8 +8,11 @@ from typing import Literal
 
 from django.db.models import Q
 
+from evaluation.errors import UnreadableFile
+from evaluation.readers.text import decode
 from portal.files import read_blob
 from portal.models import Blob, State, TaskVersion
+from portal.versions import spec_of
 
 MAX_TEXT_BYTES = 200_000
 DIFFERENCES_SHOWN = 10
@@ -33,28 +37,32 @@ def changes(old: TaskVersion, new: TaskVersion) -> list[Change]:
     before, after = old.folder.contents(), new.folder.contents()
     differing = [path for path in before | after if before.get(path) != after.get(path)]
     differing.sort(key=lambda path: (path != "task.toml", path))
+
+    def lines(path: str) -> list[str]:
+        if path == "task.toml":  # written out afresh, so that a change of layout alone shows nothing
+            return _difference(spec_of(old).to_toml(), spec_of(new).to_toml())
+        return _difference(*(text_of(files[path]) if path in files else "" for files in (before, after)))
+
     return [
         Change(
             path,
             "added" if path not in before else "removed" if path not in after else "changed",
-            _difference(before.get(path), after.get(path)) if place < DIFFERENCES_SHOWN else [],
+            lines(path) if place < DIFFERENCES_SHOWN else [],
         )
         for place, path in enumerate(differing)
     ]
 
 
 def text_of(blob: Blob) -> str | None:
-    """None unless it is a small UTF-8 text, which can be edited and saved again without harm."""
-    try:
-        text = read_blob(blob).decode("utf-8-sig") if blob.size <= MAX_TEXT_BYTES else "\0"
-    except UnicodeDecodeError:
-        return None
-    return None if "\0" in text else text
+    """None unless it is a small text."""
+    with suppress(UnreadableFile):
+        return decode(read_blob(blob)) if blob.size <= MAX_TEXT_BYTES else None
+    return None
 
 
-def _difference(old: Blob | None, new: Blob | None) -> list[str]:
-    before, after = (text_of(blob) if blob else "" for blob in (old, new))
+def _difference(before: str | None, after: str | None) -> list[str]:
     if before is None or after is None:
         return []
-    lines = list(islice(unified_diff(before.splitlines(), after.splitlines(), n=2, lineterm=""), 2, LINES_SHOWN + 3))
+    diff = islice(unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm=""), 3, None)  # past its heading
+    lines = ["…" if line.startswith("@@") else line for line in islice(diff, LINES_SHOWN + 1)]
     return lines if len(lines) <= LINES_SHOWN else [*lines[:-1], "…"]

@@ -33,7 +33,7 @@ def announce(task: Task, actor: Person | None) -> None:
         tell(round_of(task).yet_to_vote, task, "Vote wanted", "A task waits for your vote.", route="ballot")
         warn_if_stuck(task)
     elif state != State.AUTO_REVIEW and (claim := task.claims.order_by("pk").last()):
-        tell({claim.engineer} - {actor}, task, state.label, f"A task that you worked on is now: {state.label}.")
+        tell({claim.engineer} - {actor}, task, str(state.label), f"A task that you worked on is now: {state.label}.")
 
 
 def warn_if_stuck(task: Task) -> None:

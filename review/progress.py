@@ -40,9 +40,9 @@ def gates_of(task: Task) -> list[Gate]:
     position = POSITIONS.get(state, SUBMISSION)
     gates = [Gate(name, "passed", "Passed") if at < position else Gate(name, "ahead") for at, name in enumerate(GATES)]
     if state in (State.REJECTED, State.WITHDRAWN):
-        gates[position] = Gate(GATES[position], "stopped", state.label)
+        gates[position] = Gate(GATES[position], "stopped", str(state.label))
     elif state != State.ACCEPTED:
-        gates[position] = Gate(GATES[position], "here", "Under way" if state in IN_REVIEW else state.label)
+        gates[position] = Gate(GATES[position], "here", "Under way" if state in IN_REVIEW else str(state.label))
     if state == State.REVISION and (sent_back := task.events.filter(kind=Move.SEND_BACK).last()):
         asker = POSITIONS[sent_back.details["source"]]
         gates[asker] = Gate(GATES[asker], "stopped", "Asked for changes")

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from review import corrections, submission
 from review.api import requests, views
@@ -50,7 +50,7 @@ of_a_version = [
     path("votes/", views.VotesView.as_view(), name="api-votes"),
     *(path(f"{name}/", view, name=f"api-review-{name}") for name, view in VERSION_ACTIONS.items()),
 ]
-of_a_task = [
+of_a_task: list[URLPattern | URLResolver] = [
     path("", views.TaskView.as_view(), name="api-reviewed-task"),
     path("timeline/", views.TimelineView.as_view(), name="api-timeline"),
     path("comments/", views.CommentsView.as_view(), name="api-comments"),

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from evaluation.models import Answer, Endpoint, ask, fenced
 from evaluation.scoring.check import Check
+from portal.drafts.layout import DESCRIBED_CHECK
 from portal.models import TaskVersion
 from portal.versions import is_answer_key, spec_of
 from review.models import Rating
@@ -52,19 +53,20 @@ def assess(endpoint: Endpoint, version: TaskVersion, *, prompt_leaks: bool) -> A
 
 
 def _outline(version: TaskVersion, prompt_leaks: bool) -> dict[str, Any]:
+    """Without the description of the expected output, which no agent sees and which may give the answer."""
     spec, contents = spec_of(version), version.folder.contents()
     seen = [f"{path} ({blob.size} bytes)" for path, blob in contents.items() if not is_answer_key(path)]
     return {
         "title": spec.title,
         "field": version.subdomain.name,
-        "prompt": _without_figures(spec.prompt) if prompt_leaks else spec.prompt,
+        "prompt": re.sub(r"\d", "#", spec.prompt) if prompt_leaks else spec.prompt,
         "software": spec.software,
         "machine": spec.needs.model_dump(),
         "hours_of_the_original_work": version.hours,
         "number_of_files_for_the_agent": len(seen),
         "files_for_the_agent": seen[:LISTED_FILES],
-        "expected_output": _without_figures(spec.expected_output),
         "answer_key_files_by_type": Counter(PurePosixPath(path).suffix for path in contents if is_answer_key(path)),
+        "graded_by_a_script_of_its_own": "main.py" in contents or DESCRIBED_CHECK in contents,
         "gates": [_check_outline(gate) for gate in spec.gates],
         "checks": [_check_outline(check) for check in spec.checks],
     }
@@ -73,7 +75,3 @@ def _outline(version: TaskVersion, prompt_leaks: bool) -> dict[str, Any]:
 def _check_outline(check: Check) -> dict[str, Any]:
     tolerances = {key: value for key, value in check.to_dict().items() if key in TOLERANCES}
     return {"mode": check.mode, "grades": check.deliverables(), "weight": check.weight, **tolerances}
-
-
-def _without_figures(text: str) -> str:
-    return re.sub(r"\d", "#", text)

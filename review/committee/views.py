@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import messages
@@ -13,6 +14,7 @@ from portal.access import TASK_STAFF, SignedInRequest, signed_in
 from portal.forms import posted
 from portal.models import Person, State, TaskVersion, Trial
 from review.access import votes_for
+from review.answer_keys import note_file
 from review.changes import changes, last_round
 from review.committee import voting
 from review.committee.conflicts import COMMITTEE, conflict
@@ -52,6 +54,9 @@ def ballot(request: SignedInRequest, slug: str) -> HttpResponse:
     person, task = request.user, reviewed_task(request, slug)
     version, standing, is_open = task.current, round_of(task), task.state == State.COMMITTEE
     earlier = last_round(version)
+    changed = changes(earlier, version) if earlier else []
+    for change in filter(attrgetter("lines"), changed):
+        note_file(person, version, change.path)
     context: dict[str, Any] = {
         "round": standing,
         "is_open": is_open,
@@ -61,8 +66,8 @@ def ballot(request: SignedInRequest, slug: str) -> HttpResponse:
         "settle_form": SettleForm() if is_open and splits_for(person, [standing]) else None,
         "votes": votes_for(person).filter(version=version),
         "earlier": earlier,
-        "changes": changes(earlier, version) if earlier else [],
-        "tries": version.folder.trials.filter(task=task).exclude(kind=Trial.Kind.AUDIT).exclude(outcome=None),
+        "changes": changed,
+        "tries": version.folder.trials.filter(task=task).exclude(kind=Trial.Kind.AUDIT).filter(outcome__isnull=False),
     }
     context |= evidence(request, version, "committee’s") | discussion(person, task)
     return render(request, "review/committee/ballot.html", context)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,7 +12,6 @@ from django.views.decorators.http import require_POST
 from portal.access import SignedInRequest, signed_in, trials_for
 from portal.forms import posted
 from portal.models import Job, Role, State, TaskVersion, Trial
-from portal.refusals import Refused
 from review.answer_keys import note_file
 from review.changes import text_of
 from review.dry_run import audits, building, claims, forms, outcome
@@ -103,7 +103,8 @@ def write_file(request: SignedInRequest, slug: str, number: int) -> HttpResponse
     if request.method == "GET" and (blob := version.folder.contents().get(path)):
         note_file(request.user, version, path)
         if (found := text_of(blob)) is None:
-            raise Refused(f"{path} is not a small UTF-8 text. Download it, change it, and add it again.")
+            messages.error(request, f"{path} is not a small text file. Download it, change it, and add it again.")
+            return redirect("dry-run", slug)
         text = found
     form = forms.FileForm(posted(request), initial={"path": path, "text": text})
     return act(request, version.task, form, partial(building.write_file, request.user, version), "dry-run")

@@ -58,7 +58,7 @@ def _shelves(version: TaskVersion, variant: str) -> list[Shelf]:
         if is_answer_key(path) and (path.startswith(f"variants/{variant}/") or not path.startswith("variants/"))
     ]
     key.sort(key=lambda file: "reference/" not in file.path)
-    seen: Any = agent_files(files, variant)  # type: ignore[arg-type]
+    seen: Any = agent_files(files, variant)
     return [Shelf("What the agent sees", False, list(seen.values())), Shelf("Answer key", True, key)]
 
 

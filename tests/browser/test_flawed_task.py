@@ -110,7 +110,7 @@ def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
         follow(reviewer, "Cost schedule")
         expect(reviewer.locator("#changes")).to_contain_text("Round to the cent.")
         expect(reviewer.locator("#votes")).to_have_count(0)
-        reviewer.locator("#files summary", has_text="reference/costs.csv").evaluate("row => row.scrollIntoView()")
+        expect(reviewer.get_by_role("cell", name="21.50")).to_be_visible()
         expect(reviewer.get_by_role("cell", name="1053.50")).to_be_visible()
         assert fits_its_window(reviewer)
         vote(reviewer)

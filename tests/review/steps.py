@@ -81,7 +81,7 @@ def accepted(cast, files=None):
 
 
 def flawed_files():
-    """Its tolerance lets any figure pass, which only trying the grader shows."""
+    """Its tolerance lets any figure pass. The rule checks let that through, and the audit blocks it."""
     return task_files(tolerance=100_000)
 
 

@@ -218,6 +218,7 @@ def test_a_vote_belongs_to_one_version_and_the_next_round_shows_what_changed(cas
     assert "Name the currency." in changes
     assert "Amounts are in euros.&quot;</ins>" in changes
     assert "quotes.csv <" not in changes
+    assert changes.count("<ins>") == changes.count("<del>") == 1
 
 
 @pytest.mark.django_db(transaction=True)

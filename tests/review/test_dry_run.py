@@ -219,3 +219,11 @@ def test_an_agent_is_tried_in_the_sandbox_and_its_log_is_shown(cast, task):
     jobs.work_off("runs")
     assert task.trials.get().result.passed
     assert "42-done" in page_of(cast.engineer, "dry-run", task.slug)
+
+
+def test_the_editor_opens_text_as_it_was_saved_and_turns_other_files_away(cast):
+    files = task_files() | {"grader/notes.txt": "Façade".encode("utf-16"), "grader/model.bin": b"\0\1\2"}
+    task, client = make_task(cast.expert, State.DRY_RUN, files), client_of(cast.engineer)
+    url = reverse("write-file", args=[task.slug, 1])
+    assert "Façade</textarea>" in client.get(url, {"path": "grader/notes.txt"}).text
+    assert "is not a small text file" in client.get(url, {"path": "grader/model.bin"}, follow=True).text
