@@ -72,7 +72,7 @@ class Connection:
     def do_once(self, command: str, **parameters: Any) -> None:
         self._send(command, parameters, httpx.ConnectError)
 
-    def ask(self, command: str, key: str | None, kind: type[T], **parameters: Any) -> T:
+    def ask(self, command: str, key: str | None, kind: type[T], /, **parameters: Any) -> T:
         """One value of the reply, or without a `key` all of it."""
         reply = self._send(command, parameters, httpx.TransportError)
         try:

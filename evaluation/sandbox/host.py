@@ -9,7 +9,10 @@ from pathlib import Path
 
 SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32")
 # Only what installed programs need of /etc. The rest of it holds accounts, keys and settings.
-SYSTEM_SETTINGS = ("alternatives", "ld.so.*", "fonts", "java*", "libreoffice", "python3*", "R", "ImageMagick*", "texmf")
+SYSTEM_SETTINGS = (
+    *("alternatives", "ld.so.*", "fonts", "java*", "libreoffice", "python3*", "R", "ImageMagick*", "texmf"),
+    *("X11/app-defaults", "xdg/openbox"),
+)
 OUR_CODE = Path(__file__).resolve().parents[2]
 
 UNASSIGNED_USERS = range(0x7000_0000, 0x7F00_0000)

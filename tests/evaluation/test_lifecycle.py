@@ -2,8 +2,9 @@ import pytest
 
 from evaluation.errors import GraderFailure, InvalidTask
 from evaluation.isolation import confined
-from evaluation.lifecycle import run_agent
+from evaluation.lifecycle import finished_work, run_agent
 from evaluation.sandbox import Stop
+from evaluation.trajectory import Trajectory
 from tests.evaluation.building import build_task
 
 CHECK = {"mode": "exact", "output": "code.txt", "reference": "code.txt"}
@@ -79,3 +80,32 @@ def test_an_earlier_runs_output_is_neither_graded_nor_lost(task, out):
     with pytest.raises(GraderFailure, match="already holds"):
         run_agent(task, "true", out)
     assert (out / "output/code.txt").exists()
+
+
+def test_a_script_has_a_trajectory_and_a_time_but_no_cost(task, out):
+    run = run_agent(task, f"echo shouting; {SOLVE}", out)
+    trajectory = Trajectory.read(out / "trajectory.json")
+    assert [step.message for step in trajectory.steps] == [task.spec.prompt, "shouting\n"]
+    assert (trajectory.final_metrics.reward, trajectory.cost_usd) == (1, None)
+    assert (run.work.usage, run.work.cost_usd, run.work.environment) == (None, None, "local")
+    assert finished_work(out) == run.work
+    assert run.ending.seconds > 0
+
+
+def test_a_silent_agent_can_be_stopped_and_has_then_not_finished(task, out, monkeypatch):
+    def cancel(_):
+        raise InterruptedError
+
+    monkeypatch.setattr("evaluation.lifecycle.PULSE_SECONDS", 0)
+    with pytest.raises(InterruptedError):
+        run_agent(task, "sleep 600", out, progress=cancel)
+    assert finished_work(out) is None
+    assert Trajectory.read(out / "trajectory.json").extra["ending"] == "was cut short"
+
+
+def test_work_whose_grading_failed_is_known_to_have_finished(tmp_path, out):
+    task = build_task(tmp_path / "task", [{"mode": "verifier", "command": ["false"]}], FILES)
+    with pytest.raises(GraderFailure, match="The verifier"):
+        run_agent(task, SOLVE, out)
+    assert finished_work(out).ending.clean
+    assert Trajectory.read(out / "trajectory.json").final_metrics.reward is None

@@ -1,0 +1,302 @@
+"""The gateway on its own, called by the real SDKs and by plain HTTP."""
+
+import base64
+import io
+import json
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from types import SimpleNamespace
+
+import anthropic
+import httpx
+import openai
+import pytest
+from PIL import Image
+
+from evaluation.assignment import Assignment
+from evaluation.gateway.serving import open_gateway
+from evaluation.prices import Budget, Meter, Price, Usage
+from evaluation.sandbox import Stop
+from evaluation.trajectory import AgentInfo, Recorder
+from tests.evaluation.building import build_task
+from tests.evaluation.gateway import streams
+from tests.evaluation.gateway.streams import event_stream
+from tests.model_server import API_KEY, Http, ModelServer, Said, call
+
+PROMPT = "Count the files."
+ASKED = [{"role": "user", "content": PROMPT}]
+PATHS = {"openai": "/chat/completions", "anthropic": "/v1/messages"}
+UNLIMITED = Budget()
+
+
+@pytest.fixture
+def model():
+    with ModelServer(Said("Hello.")) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def http():
+    with httpx.Client(trust_env=False, timeout=60) as client:
+        yield client
+
+
+@pytest.fixture
+def gateway(tmp_path, model, http):
+    """Opens one on loopback. `steps` is there once it has closed."""
+
+    @contextmanager
+    def opening(provider="openai", budget=UNLIMITED, base_url=None, **needs):
+        task = build_task(tmp_path / "task", [{"mode": "files", "files": ["a"]}], needs=needs)
+        place = SimpleNamespace(desktop=None, listen=lambda: socket.create_server(("127.0.0.1", 0)))
+        recorder = Recorder(tmp_path, AgentInfo(name="test"), "task", 0, PROMPT)
+        meter = Meter(budget, Price(input=1000, output=2000, cache_read=100))
+        endpoint = replace(model.endpoint(provider), base_url=base_url or model.url(provider))
+        with open_gateway(Assignment(task, PROMPT, 60, place, recorder, meter, print), endpoint) as opened:
+            url = opened.settings()[f"{provider.upper()}_BASE_URL"]
+            run = SimpleNamespace(url=url, meter=meter, relay=opened.relay)
+            run.post = lambda path=PATHS[provider], **body: http.post(url + path, json={"messages": ASKED} | body)
+            yield run
+        run.steps = recorder.finish("completed", meter).steps[1:]
+
+    return opening
+
+
+def streamed_chat(url):
+    with openai.OpenAI(base_url=url, api_key="x") as client:
+        chunks = client.chat.completions.create(model="x", messages=ASKED, stream=True)
+        return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+
+
+def streamed_response(url):
+    with openai.OpenAI(base_url=url, api_key="x") as client:
+        return "".join(
+            getattr(event, "delta", "") for event in client.responses.create(model="x", input=PROMPT, stream=True)
+        )
+
+
+def streamed_message(url):
+    with (
+        anthropic.Anthropic(base_url=url, api_key="x") as client,
+        client.messages.stream(model="x", max_tokens=9, messages=ASKED) as stream,
+    ):
+        return "".join(stream.text_stream)
+
+
+STREAMS = [
+    pytest.param("openai", streams.chat_events(), streamed_chat, id="chat"),
+    pytest.param("openai", streams.responses_events(), streamed_response, id="responses"),
+    pytest.param("anthropic", streams.messages_events(), streamed_message, id="messages"),
+]
+
+
+@pytest.mark.parametrize(("provider", "events", "ask"), STREAMS)
+def test_a_stream_reaches_the_sdk_and_is_counted_and_recorded(gateway, model, provider, events, ask):
+    model.answer(event_stream(events))
+    with gateway(provider) as run:
+        assert ask(run.url) == "Look\u2028ing."
+    [step] = run.steps
+    assert (run.meter.usage, step.metrics.cost_usd) == (Usage(80, 7, 20), pytest.approx(0.096))
+    assert (step.message, step.reasoning) == ("Look\u2028ing.", "Hm.")
+    assert [(each.id, each.name, each.arguments) for each in step.tool_calls] == [
+        ("call_1", "shell", {"command": "ls"})
+    ]
+
+
+@pytest.mark.parametrize(("provider", "events", "ask"), STREAMS)
+def test_a_stream_without_its_count_leaves_the_cost_unknown_yet_uses_the_budget(gateway, model, provider, events, ask):
+    model.answer(event_stream(events[: -2 if provider == "anthropic" else -1]))
+    with gateway(provider, Budget(cost_usd=0.001)) as run:
+        ask(run.url)
+        assert run.post().status_code == 402
+    assert run.meter.cost_usd is None
+
+
+def test_a_stream_is_passed_on_as_it_comes_and_charged_though_the_harness_hangs_up(gateway, http):
+    first, *rest = (streams.sent(event).encode() for event in streams.chat_events())
+    hung_up = threading.Event()
+
+    def serve(listener):
+        with listener.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n" + first)
+            hung_up.wait(60)
+            connection.sendall(b"".join(rest))
+            connection.shutdown(socket.SHUT_WR)
+            while connection.recv(65536):
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as threads:
+        threads.submit(serve, listener)
+        with gateway(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}") as run:
+            with http.stream("POST", run.url + "/chat/completions", json={"stream": True}) as reply:
+                assert "Hm." in next(reply.iter_lines())
+            hung_up.set()
+    assert run.meter.usage == Usage(80, 7, 20)
+
+
+def test_the_gateway_always_asks_for_a_chat_streams_count_and_shows_it_on_request(gateway, model):
+    model.answer(event_stream(streams.chat_events()))
+    with gateway() as run:
+        assert "usage" not in run.post(stream=True, stream_options={"include_usage": False}).text
+        assert (
+            run.post(stream=True, stream_options={"include_usage": True}).text
+            == event_stream(streams.chat_events()).body
+        )
+    assert [request.body["stream_options"] for request in model.requests] == [{"include_usage": True}] * 2
+
+
+@pytest.mark.parametrize(
+    ("provider", "header", "value"),
+    [("openai", "authorization", f"Bearer {API_KEY}"), ("anthropic", "x-api-key", API_KEY)],
+)
+def test_the_key_and_the_model_are_the_operators(gateway, model, http, provider, header, value):
+    headers = {header: "mine", "OpenAI-Project": "other", "anthropic-beta": "feature"}
+    with gateway(provider) as run:
+        assert http.post(run.url + PATHS[provider], json={"model": "dearer"}, headers=headers).status_code == 200
+        assert "scripted" in http.get(run.url.removesuffix("/v1") + "/v1/models").text
+    [request] = model.requests
+    assert (request.headers[header], request.body["model"], request.headers["anthropic-beta"]) == (
+        value,
+        "scripted",
+        "feature",
+    )
+    assert "openai-project" not in request.headers
+
+
+@pytest.mark.parametrize(("status", "shown"), [(401, "refused the gateway's key"), (400, "Bad [key], test-k")])
+def test_an_error_does_not_give_the_key_away(gateway, model, status, shown):
+    model.answer(Http(status, json.dumps({"error": {"message": f"Bad {API_KEY}, test-k"}})))
+    with gateway() as run:
+        reply = run.post()
+    assert (reply.status_code, run.meter.steps) == (status, 0)
+    assert shown in reply.text
+    assert API_KEY not in reply.text + run.steps[0].model_dump_json()
+
+
+def test_nothing_but_the_models_routes_under_the_runs_secret_is_served(gateway, model, http):
+    with gateway() as run:
+        assert "offers only /v1/chat/completions" in run.post("/files").text
+        assert run.post("/messages").status_code == 404
+        assert http.post(httpx.URL(run.url).join("/v1/chat/completions"), json={}).status_code == 404
+    assert model.requests == []
+    with pytest.raises(httpx.TransportError):
+        run.post()
+
+
+def test_counting_tokens_is_no_step(gateway, model):
+    model.answer(Http(200, '{"input_tokens": 12}'))
+    with gateway("anthropic") as run:
+        assert run.post("/v1/messages/count_tokens").json() == {"input_tokens": 12}
+    assert (run.meter.steps, run.steps) == (0, ())
+
+
+def test_tools_that_the_provider_would_run_are_dropped_unless_the_task_allows_search(gateway, model):
+    own = [{"name": "shell"}, {"type": "function"}, {"type": "bash_20250124"}]
+    hosted = [
+        {"type": "mcp"},
+        {"type": "code_interpreter"},
+        {"type": "shell", "environment": {"type": "container_auto"}},
+    ]
+    search = [{"type": "web_search_20250305"}]
+    for allowed in (False, True):
+        with gateway("anthropic", web_search=allowed) as run:
+            run.post(tools=own + hosted + search, mcp_servers=[{"name": "a"}])
+    assert [request.body["tools"] for request in model.requests] == [own, own + search]
+    assert "mcp_servers" not in model.requests[1].body
+    assert run.steps[0].extra == {"dropped_by_gateway": ["mcp_servers", "mcp", "code_interpreter", "shell"]}
+
+
+def test_a_request_that_points_beyond_itself_is_refused(gateway, model):
+    address = "http://127.0.0.1:9/a.png"
+    parts = [
+        {"type": "image_url", "image_url": {"url": address}},
+        {"type": "input_file", "file_url": address},
+        {"type": "file", "file": {"file_id": "file-1"}},
+        {"type": "tool_result", "content": [{"type": "image", "source": {"type": "url", "url": address}}]},
+    ]
+    bodies = [{"messages": [{"role": "user", "content": [part]}]} for part in parts]
+    with gateway() as run:
+        for body in (*bodies, {"background": True}, {"previous_response_id": "resp_of_another_run"}):
+            assert run.post(**body).status_code == 400, body
+        assert model.requests == []
+        fetching = {"type": "tool_use", "input": {"url": address}}
+        assert run.post(messages=[{"role": "assistant", "content": [fetching]}]).status_code == 200
+
+
+def test_a_misshapen_request_or_reply_never_breaks_the_gateway(gateway, model, http):
+    odd = [None, 7, "x", [7, {"role": [], "content": [{"type": 7, "text": 7, "image_url": 7}], "type": {}}], {"a": 7}]
+    keys = ("messages", "input", "system", "tools", "stream_options", "choices", "content", "output", "usage")
+    for provider, path in (*PATHS.items(), ("openai", "/responses")):
+        with gateway(provider) as run:
+            for value in odd:
+                model.answer(Http(200, json.dumps(dict.fromkeys(keys, value))))
+                assert run.post(path, stream=True, **dict.fromkeys(keys, value)).status_code == 200
+            for content in (b"", b"[]", b"\xff", b"[" * 100_000):
+                assert http.post(run.url + path, content=content).status_code == 400
+        assert run.meter.steps == len(odd)
+
+
+def test_calls_made_at_once_cannot_pass_the_step_budget(gateway, model):
+    with gateway(budget=Budget(steps=3)) as run, ThreadPoolExecutor(10) as threads:
+        statuses = sorted(threads.map(lambda _: run.post().status_code, range(10)))
+    assert (statuses, len(model.requests), run.relay.spent) == ([200] * 3 + [402] * 7, 3, Stop.STEPS)
+
+
+def test_the_call_that_crosses_the_cost_budget_is_the_last(gateway):
+    with gateway(budget=Budget(cost_usd=0.2)) as run:
+        assert [run.post().status_code for _ in range(3)] == [200, 200, 402]
+    assert (run.meter.cost_usd, run.relay.spent) == (pytest.approx(0.3), Stop.COST)
+
+
+def outline(steps):
+    return [
+        (step.source, step.message or [each.content[0].text for each in step.observation.results]) for step in steps
+    ]
+
+
+def test_a_conversation_is_recorded_once_however_often_it_is_sent(gateway, model):
+    model.answer(replace(call("shell", command="ls"), text="Looking."), Said("Two."), Said("Still two."), Said("Yes."))
+    again = {"role": "user", "content": "Sure?"}
+    with gateway() as run:
+        history = [{"role": "system", "content": "Be brief."}, *ASKED]
+        history.append(run.post(messages=history).json()["choices"][0]["message"])
+        result = {"role": "tool", "tool_call_id": history[-1]["tool_calls"][0]["id"], "content": "a b"}
+        run.post(messages=[*history, result])
+        run.post(messages=[*history, result | {"content": "[cleared]"}, again])
+        run.post(messages=[*history, result, again, again])
+    assert outline(run.steps) == [
+        *(("system", "Be brief."), ("agent", "Looking."), ("environment", ["a b"]), ("agent", "Two.")),
+        *(("user", "Sure?"), ("agent", "Still two."), ("user", "Sure?"), ("agent", "Yes.")),
+    ]
+
+
+def test_a_response_may_be_continued_by_its_id(gateway, model):
+    model.answer(Http(200, json.dumps(streams.response())))
+    with gateway() as run:
+        run.post("/responses", input=PROMPT, instructions="Be brief.")
+        output = {"type": "function_call_output", "call_id": "call_1", "output": "a b"}
+        run.post("/responses", input=[output], instructions="Be brief.", previous_response_id="resp_1")
+    assert [step.source for step in run.steps] == ["system", "agent", "environment", "agent"]
+    assert outline(run.steps)[2] == ("environment", ["a b"])
+
+
+def test_a_tools_images_are_saved_once_as_screenshots(gateway, model, tmp_path):
+    Image.new("RGB", (4, 3)).save(jpeg := io.BytesIO(), "JPEG")
+    images = [
+        {"type": "image", "source": {"type": "base64", "data": data}}
+        for data in (base64.b64encode(jpeg.getvalue()).decode(), "broken")
+    ]
+    model.answer(call("screenshot"), Said("Dark."))
+    with gateway("anthropic") as run:
+        use = run.post().json()["content"][-1]
+        result = {"type": "tool_result", "tool_use_id": use["id"], "content": images, "is_error": True}
+        for _ in range(2):
+            run.post(messages=[*ASKED, {"role": "user", "content": [result]}])
+    [recorded] = run.steps[1].observation.results
+    with Image.open(tmp_path / recorded.content[0].image.path) as saved:
+        assert (saved.format, saved.size) == ("PNG", (4, 3))
+    assert (recorded.is_error, recorded.content[1].text) == (True, "[an image that cannot be read]")
+    assert len(list((tmp_path / "screenshots").iterdir())) == 1

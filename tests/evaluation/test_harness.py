@@ -1,0 +1,99 @@
+"""Other harnesses, as commands in the real sandbox."""
+
+import json
+
+import pytest
+
+from evaluation.errors import GraderFailure, MissingPart
+from evaluation.harness import CommandHarness
+from evaluation.lifecycle import finished_work, run_agent
+from evaluation.prices import Budget, Usage
+from evaluation.sandbox import Stop
+from evaluation.trajectory import Trajectory
+from tests.evaluation.building import build_task
+from tests.model_server import API_KEY, Http, ModelServer, Said, call
+
+HARNESS = """
+import json, os, subprocess, sys, urllib.request
+messages = [{"role": "user", "content": sys.stdin.read()}]
+while True:
+    body = json.dumps({"model": os.environ["OPENAI_MODEL"], "messages": messages}).encode()
+    said = json.load(urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body))
+    messages.append(said["choices"][0]["message"])
+    for call in messages[-1].get("tool_calls") or sys.exit():
+        printed = subprocess.getoutput(json.loads(call["function"]["arguments"])["command"])
+        messages.append({"role": "tool", "tool_call_id": call["id"], "content": printed})
+"""
+RUN = "python3 -S software/harness.py"
+SOLVE = call("shell", command="tr a-z A-Z < input/word.txt | tee output/code.txt")
+
+
+@pytest.fixture
+def task(tmp_path):
+    files = {"input/word.txt": "lantern", "software/harness.py": HARNESS, "reference/code.txt": "LANTERN"}
+    return build_task(tmp_path / "task", [{"mode": "exact", "output": "code.txt", "reference": "code.txt"}], files)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "run"
+
+
+@pytest.fixture
+def model(monkeypatch):
+    monkeypatch.setenv("LASTEXAM_PRICES", json.dumps({"openai/scripted": {"input": 1000, "output": 2000}}))
+    with ModelServer(SOLVE, Said("Done.")) as server:
+        yield server
+
+
+def test_a_harness_solves_a_task_and_its_calls_become_the_trajectory(task, out, model):
+    run = run_agent(task, CommandHarness(RUN, model.endpoint(), name="tiny"), out)
+    assert (run.result.score, run.work.usage, run.work.cost_usd) == (1, Usage(240, 30), pytest.approx(0.3))
+    trajectory = Trajectory.read(out / "trajectory.json")
+    assert [step.source for step in trajectory.steps] == ["user", "agent", "environment", "agent"]
+    assert trajectory.steps[2].observation.results[0].content[0].text == "LANTERN"
+    assert (trajectory.agent.name, trajectory.agent.model) == ("tiny", "openai/scripted")
+    assert (trajectory.final_metrics.reward, trajectory.cost_usd) == (1, run.work.cost_usd)
+
+
+def test_the_sandbox_has_neither_the_key_nor_another_way_to_the_model(task, out, model):
+    direct = f"python3 -S -c \"import urllib.request as r; r.urlopen('{model.url()}/chat/completions', b'{{}}')\""
+    run = run_agent(task, CommandHarness(f"env; cat /proc/*/environ /proc/*/cmdline; {direct}", model.endpoint()), out)
+    log = (out / "agent.log").read_text()
+    assert "OPENAI_API_KEY=held-by-the-gateway" in log
+    assert "Connection refused" in log
+    assert API_KEY not in log
+    assert (model.requests, run.work.cost_usd) == ([], 0)
+
+
+@pytest.mark.parametrize(("budget", "stop"), [(Budget(steps=2), Stop.STEPS), (Budget(cost_usd=0.2), Stop.COST)])
+def test_a_harness_past_its_budget_is_stopped_and_graded(task, out, model, budget, stop):
+    model.answer(SOLVE)
+    run = run_agent(task, CommandHarness(f"{RUN}; sleep 600", model.endpoint(), budget), out)
+    assert (run.ending.stop, run.result.score, len(model.requests)) == (stop, 1, 2)
+
+
+def test_a_harness_that_finishes_on_its_last_step_has_finished(task, out, model):
+    assert run_agent(task, CommandHarness(RUN, model.endpoint(), Budget(steps=2)), out).ending.clean
+
+
+@pytest.mark.parametrize(("status", "failure"), [(503, GraderFailure), (401, MissingPart)])
+def test_a_failing_endpoint_is_never_the_harnesss_zero(task, out, model, status, failure):
+    model.answer(SOLVE, Http(status))
+    with pytest.raises(failure, match=f"HTTP {status}"):
+        run_agent(task, CommandHarness(RUN, model.endpoint()), out)
+    assert finished_work(out) is None
+    assert Trajectory.read(out / "trajectory.json").cost_usd == pytest.approx(0.15)
+
+
+def test_an_outage_that_the_harness_outlasts_or_its_own_bad_request_is_graded(task, out, model):
+    model.answer(Http(503), SOLVE, Http(400))
+    run = run_agent(task, CommandHarness(f"{RUN} || {RUN}", model.endpoint()), out)
+    assert (run.result.score, run.ending.exit_code) == (1, 1)
+
+
+def test_a_private_task_is_refused_to_an_endpoint_that_may_not_see_it(task, out, model):
+    with pytest.raises(MissingPart, match="LASTEXAM_OPENAI_MAY_SEE_PRIVATE"):
+        run_agent(task, CommandHarness(RUN, model.endpoint()), out, private=True)
+    assert not out.exists()
+    assert run_agent(task, CommandHarness(RUN, model.endpoint(may_see_private=True)), out, private=True).result.passed
