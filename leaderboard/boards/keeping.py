@@ -1,16 +1,15 @@
 """Answering strangers from memory. A page is kept whole until any board changes, which one small query tells."""
 
-import hashlib
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.messages.storage.cookie import CookieStorage
-from django.core.cache.backends.locmem import LocMemCache
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http.response import ResponseHeaders
 from django.utils.cache import get_conditional_response, set_response_etag
 
 from leaderboard.models import Board
@@ -20,9 +19,18 @@ from portal.api.throttling import Throttle
 MAX_PAGES = 200
 MAX_PAGE_BYTES = 1 << 20
 
-# Apart from Django's own cache, where a crawl through many URLs would push out the counts behind the rate limits.
-_pages = LocMemCache(__name__, {"OPTIONS": {"MAX_ENTRIES": MAX_PAGES}})
-_VARIES_BY = ("HTTP_HOST", "PATH_INFO", "QUERY_STRING", "HTTP_ACCEPT")
+_VARIES_BY = ("REQUEST_METHOD", "HTTP_HOST", "PATH_INFO", "QUERY_STRING", "HTTP_ACCEPT")
+_EDITION = f"SELECT COUNT(*), SUM(revision), MAX(updated_at) FROM {Board._meta.db_table}"
+
+
+class _Page(NamedTuple):
+    edition: tuple
+    content: bytes
+    headers: ResponseHeaders
+
+
+# Not in Django's cache, where a crawl through many URLs would push out the counts behind the rate limits.
+_pages: dict[tuple, _Page] = {}
 
 
 def kept(view: View) -> View:
@@ -47,7 +55,7 @@ class KeptPagesMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.method not in ("GET", "HEAD"):
             return self.get_response(request)
-        key = _key(request) if _is_stranger(request) else None
+        key = (request.scheme, *map(request.META.get, _VARIES_BY)) if _is_stranger(request) else ()
         if (response := _recall(request, key)) is None:
             response = self.get_response(request)
             if response.status_code != 200 or not hasattr(response, "edition"):
@@ -58,27 +66,29 @@ class KeptPagesMiddleware:
         return get_conditional_response(request, etag=response["ETag"], response=response) or response
 
 
-def _recall(request: HttpRequest, key: str | None) -> HttpResponse | None:
-    edition, response = _pages.get(key, (None, None)) if key else (None, None)
-    if response is None or edition != _edition():
-        return None
+def _recall(request: HttpRequest, key: tuple) -> HttpResponse | None:
+    page = _pages.get(key)
     # Past the rate limit, the request goes on to the API's view, which refuses it and says when to retry.
-    request.user = AnonymousUser()
-    limited = request.path_info.startswith("/api/") and not Throttle().allow_request(request, None)  # type: ignore[arg-type]
-    return None if limited else response
+    if page is None or page.edition != _edition() or _is_past_the_limit(request):
+        return None
+    response = HttpResponse(page.content)
+    response.headers = page.headers
+    return response
 
 
-def _keep(key: str | None, response: HttpResponse, edition: tuple | None) -> None:
+def _keep(key: tuple, response: HttpResponse, edition: tuple) -> None:
     if key and edition and not response.cookies and len(response.content) <= MAX_PAGE_BYTES:
-        _pages.set(key, (edition, HttpResponse(response.content, headers=dict(response.headers))))
+        if len(_pages) >= MAX_PAGES:
+            _pages.clear()
+        _pages[key] = _Page(edition, response.content, response.headers)
 
 
-def _edition() -> tuple | None:
-    """None before the first release. Plain SQL, since building it through the ORM costs more than a whole request."""
+def _edition() -> tuple:
+    """Empty before the first release. Plain SQL, since building it through the ORM costs more than a whole request."""
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT COUNT(*), SUM(revision), MAX(updated_at) FROM {Board._meta.db_table}")
+        cursor.execute(_EDITION)
         edition = cursor.fetchone()
-    return edition if edition[0] else None
+    return edition if edition[0] else ()
 
 
 def _is_stranger(request: HttpRequest) -> bool:
@@ -86,7 +96,6 @@ def _is_stranger(request: HttpRequest) -> bool:
     return "HTTP_AUTHORIZATION" not in request.META and request.COOKIES.keys().isdisjoint(personal)
 
 
-def _key(request: HttpRequest) -> str:
-    return hashlib.sha256(
-        repr([request.method, request.scheme, *map(request.META.get, _VARIES_BY)]).encode()
-    ).hexdigest()
+def _is_past_the_limit(request: HttpRequest) -> bool:
+    request.user = AnonymousUser()
+    return request.path_info.startswith("/api/") and not Throttle().allow_request(request, None)  # type: ignore[arg-type]

@@ -9,6 +9,8 @@ from leaderboard.boards.slices import ALL, TIERS, Subset
 from leaderboard.models import Release, TaskSet, Trust
 from portal.models import Cluster
 
+_IN_SIGHT = 3
+
 
 @dataclass(frozen=True)
 class Menu:
@@ -22,6 +24,12 @@ class Menu:
     @property
     def is_narrowed(self) -> bool:
         return self.chosen != next(iter(self.options), "")
+
+    @property
+    def foremost(self) -> dict[str, str]:
+        """The options that stay in sight: the first few, and the chosen one."""
+        listed = enumerate(self.options.items())
+        return {value: label for at, (value, label) in listed if at < _IN_SIGHT or value == self.chosen}
 
     @property
     def chosen_label(self) -> str:

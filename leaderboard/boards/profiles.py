@@ -58,13 +58,13 @@ class Profile:
         latest_first = (F("board__release__number").desc(nulls_last=True), "-board__set")
         found = Standing.objects.filter(entry__pk=entry).select_related("entry", "board__release")
         standings = list(found.defer("by_task", "board__members").order_by(*latest_first))
-        board = next(
-            (each.board for each in standings if query.get("release") in (None, each.board.release.slug)), None
-        )
+        given = {name: value for name, value in query.items() if value}
+        boards = (each.board for each in standings)
+        board = next((each for each in boards if given.get("release") in (None, each.release.slug)), None)
         if board is None:
             return None
         asked = QueryDict(mutable=True)
-        asked.update({"release": board.release.slug, "set": board.set, **query.dict()})
+        asked.update({"release": board.release.slug, "set": board.set, **given})
         return cls(standings[0].entry, Ranking(choose(asked)), standings)
 
     @cached_property
@@ -85,7 +85,8 @@ class Profile:
 
     @property
     def by_task(self) -> list[TaskResult]:
-        return task_results(self.ranking, self.row) if self.row else []
+        results = task_results(self.ranking, self.row) if self.row else []
+        return sorted(results, key=lambda each: (each.cluster.position, each.title))
 
     @property
     def elsewhere(self) -> list[tuple[Standing, Figures]]:

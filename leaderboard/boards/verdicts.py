@@ -21,7 +21,7 @@ def first_against_second(ranking: Ranking) -> Verdict | None:
     first, second = (str(row.entry) for row in leaders)
     if leaders == ranking.everyone[:2]:
         tied = leaders[0].rank == leaders[1].rank
-        first, second = f"First place ({first})", f"{'its equal' if tied else 'second'} ({second})"
+        first, second = f"First place, {first},", f"{'its equal' if tied else 'second'}, {second}"
     return _verdict(ranking, leaders, first, second)
 
 

@@ -49,7 +49,7 @@ def test_a_visitor_without_javascript_narrows_the_board(browser, site):
     page = visit(browser, site, java_script_enabled=False)
     page.goto("/")
 
-    page.get_by_text("Change the release, set or filters").click()
+    page.get_by_text("Filters", exact=True).click()
     page.get_by_label("Release", exact=True).select_option("ale-paper")
     page.get_by_role("button", name="Show").click()
     page.get_by_role("link", name="Near-Term").click()

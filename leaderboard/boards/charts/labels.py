@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import hypot
 from typing import NamedTuple
 
 from django.utils.text import Truncator
@@ -51,17 +52,27 @@ def place_labels(
     """The first names have the first claim. Lines are level or upright."""
     centres = [(x * width, y * HEIGHT) for x, y in dots]
     taken = [Box(x - _DOT, y - _DOT, x + _DOT, y + _DOT) for x, y in centres]
-    taken += [Box(a * width, min(b, d) * HEIGHT, c * width, max(b, d) * HEIGHT) for a, b, c, d in lines]
+    taken += [Box(a * width - 2, min(b, d) * HEIGHT - 2, c * width + 2, max(b, d) * HEIGHT + 2) for a, b, c, d in lines]
     labels = []
     for (left, top), name in zip(dots, names, strict=False):
         for label in _candidates([Truncator(line).chars(_MAX_LETTERS) for line in name], left, top):
             box = label.box(width)
             inside = box.left > 0 and box.right < width + _OVERHANG and box.bottom < HEIGHT
-            if inside and not any(map(box.meets, taken)):
+            if inside and not any(map(box.meets, taken)) and _is_nearest(label, box, dots, width):
                 labels.append(label)
                 taken.append(box)
                 break
     return labels
+
+
+def _is_nearest(label: Label, box: Box, dots: Sequence[tuple[float, float]], width: int) -> bool:
+    """Or it would be read as another dot's name."""
+
+    def distance(left: float, top: float) -> float:
+        x, y = left * width, top * HEIGHT
+        return hypot(max(box.left - x, 0, x - box.right), max(box.top - y, 0, y - box.bottom))
+
+    return distance(label.left, label.top) <= min(distance(*dot) for dot in dots)
 
 
 def _candidates(lines: Sequence[str], left: float, top: float) -> list[Label]:

@@ -52,8 +52,9 @@ class Plot:
     @property
     def labels(self) -> dict[str, list[Label]]:
         """Laid out for the narrowest drawing of each kind; the stylesheet shows the one that fits."""
-        places = [(dot.left, dot.top) for dot in self.dots]
-        entries = [dot.reading.entry for dot in self.dots[:MAX_LABELS]]
+        foremost = sorted(self.dots, key=lambda dot: (not dot.is_best, dot.top))
+        places = [(dot.left, dot.top) for dot in foremost]
+        entries = [dot.reading.entry for dot in foremost[:MAX_LABELS]]
         names = [(each.model + f" ({each.effort})" * bool(each.effort), each.harness) for each in entries]
         widths = {"narrow": 270, "wide": 450, "widest": 900}
         return {kind: place_labels(places, names, self.stairs, width) for kind, width in widths.items()}

@@ -175,13 +175,13 @@ def test_one_sentence_says_whether_first_place_can_be_told_apart(client):
 
     enter(release, "B", [0] * 6)
     assert board(client)["verdict"] == {
-        "sentence": "First place (Loop with A) can be told apart from second (Loop with B), and is ahead: "
+        "sentence": "First place, Loop with A, can be told apart from second, Loop with B, and is ahead: "
         "p = 0.031 in a paired test over 6 tasks.",
         "p_value": 2 / 2**6,
     }
 
     enter(release, "C", [1])
-    assert "cannot be told apart from second (Loop with C): p = 0.062" in board(client)["verdict"]["sentence"]
+    assert "cannot be told apart from second, Loop with C: p = 0.062" in board(client)["verdict"]["sentence"]
 
 
 def test_a_new_result_reads_only_its_own_entrys_attempts():
