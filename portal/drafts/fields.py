@@ -42,7 +42,8 @@ class Amount(forms.Field):
     widget = forms.TextInput({"class": "short", "inputmode": "decimal"})
 
     def __init__(self, *, above_zero: bool = False, at_most: float = math.inf, **options: Any) -> None:
-        super().__init__(**{"required": False} | options)
+        options.setdefault("required", False)
+        super().__init__(**options)
         self.above_zero, self.at_most = above_zero, at_most
 
     def prepare_value(self, value: Any) -> Any:
@@ -65,6 +66,8 @@ class Amount(forms.Field):
 
 
 class Weight(Amount):
+    widget = forms.TextInput({"class": "short", "inputmode": "decimal", "placeholder": "1"})
+
     def amount(self, number: Number) -> float:
         return float(number.value)
 
@@ -107,7 +110,7 @@ class Leeway(forms.Field):
 class OutputName(forms.CharField):
     def to_python(self, value: Any) -> str:
         name = super().to_python(value)
-        return name and output_name(name)
+        return output_name(name) if name else ""
 
 
 class OutputNames(Lines):

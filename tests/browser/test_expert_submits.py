@@ -148,6 +148,7 @@ def grade(page, answer):
 def check_and_submit(page):
     press(page, "Check my task")
     expect(page.locator("#audit .verdict")).to_contain_text("Audit passed")
+    expect(page.get_by_role("link", name="Try it (done)")).to_be_visible()
     follow(page, "Next: submit")
     fill(page, {"Hours that the original work took": "16"})
     page.get_by_label("I have the right to share").check()
@@ -236,14 +237,16 @@ def test_a_machinist_submits_a_mesh_task_although_the_upload_is_interrupted(star
     check_and_submit(page)
 
 
-def test_a_nurse_submits_an_image_task_from_a_phone(start):
+def test_a_nurse_submits_an_image_task_from_a_phone(start, tmp_path):
     chart, png = Image.new("RGB", (160, 120), "white"), io.BytesIO()
     for day, height in enumerate([30, 80, 55, 100]):
         ImageDraw.Draw(chart).rectangle([10 + 36 * day, 115 - height, 36 + 36 * day, 115], fill=(40 * day, 60, 180))
     chart.save(png, "PNG")
     page = start("Fluid balance chart", PHONE)
     describe(page, "Draw the ward's chart from input/fluids.csv, and save it as output/chart.png.")
-    choose(page, "What the agent sees", given("fluids.csv", "day,ml\n1,300\n2,800\n3,550\n4,1000\n"))
+    (tmp_path / "input").mkdir()
+    (tmp_path / "input/fluids.csv").write_text("day,ml\n1,300\n2,800\n3,550\n4,1000\n")
+    page.get_by_label("Choose a folder").set_input_files(tmp_path / "input")
     lists(page, "fluids.csv")
     go_on_to_grading(page, "Excel 2021", given("chart.png", png.getvalue()))
     adjust(page, "An image looks right")
@@ -280,13 +283,20 @@ def test_words_survive_a_closed_tab_and_a_second_tab_cannot_overwrite_them_silen
     expect(second.get_by_role("heading", level=1)).to_have_text("Payroll, typed on a train")
 
 
-def test_a_refused_file_is_named_and_the_others_arrive(start, tmp_path):
+def test_an_upload_can_be_stopped_and_a_refused_file_is_named_while_the_others_arrive(start, link, tmp_path):
     with (tmp_path / "film.mov").open("wb") as film:
         film.truncate(200 * MB)
     (tmp_path / "broken.zip").write_text("This is no zip.")
     (tmp_path / "notes.txt").write_text("Notes")
     page = start("Site survey")
     follow(page, "Input files")
+    expect(page.get_by_role("region", name="What the agent sees")).to_be_visible()
+    link.drops_at = link.sent
+    choose(page, "What the agent sees", tmp_path / "notes.txt")
+    sees(page, "The connection is down")
+    press(page, "Stop")
+    expect(page.get_by_text("The connection is down")).to_be_hidden()
+    link.drops_at = math.inf
     choose(page, "What the agent sees", [tmp_path / name for name in ("film.mov", "broken.zip", "notes.txt")])
     sees(page, re.compile("film.mov was not uploaded.*the limit for one file"))
     sees(page, "broken.zip was not added")

@@ -52,9 +52,10 @@ class CheckForm(forms.Form):
         shown = {"check": [row.gate, row.settings]}
         self.tab = Tab.showing(shown) if data is None else Tab.from_token(data.get("tab", ""))
         self.clashes: list[Clash] = []
-        self.rows = self.row_form and forms.formset_factory(self.row_form, extra=SPARE_ROWS)(
-            data, initial=row.settings.get(self.row_form.key) if data is None else None, prefix="row"
-        )
+        self.rows: forms.BaseFormSet[Row] | None = None
+        if self.row_form:
+            initial = row.settings.get(self.row_form.key) if data is None else None
+            self.rows = forms.formset_factory(self.row_form, extra=SPARE_ROWS)(data, initial=initial, prefix="row")
         if "reference" in self.fields:
             self._offer_references()
 

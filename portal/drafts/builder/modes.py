@@ -19,7 +19,7 @@ from portal.refusals import Refused
 
 class FilesForm(CheckForm):
     title = "Files are delivered"
-    files = OutputNames(
+    files = OutputNames(  # type: ignore[assignment]
         label="Files that the agent must deliver",
         rows=4,
         required=True,
@@ -77,11 +77,11 @@ class TableForm(OneFileForm):
 
         stored = row.settings
         own = {spelt(name): Tolerance(**keys) for name, keys in stored.get("tolerance", {}).items()}
-        self.initial |= {
-            "key": [spelt(name) for name in stored.get("key", [])],
-            "usual": Tolerance(abs=stored.get("abs", 0), rel=stored.get("rel", 0)),
-            "tolerance_column": spelt(stored.get("tolerance_column", "")),
-        }
+        self.initial.update(
+            key=[spelt(name) for name in stored.get("key", [])],
+            usual=Tolerance(abs=stored.get("abs", 0), rel=stored.get("rel", 0)),
+            tolerance_column=spelt(stored.get("tolerance_column", "")),
+        )
         names = filter(None, [*columns.names, *self.initial["key"], self.initial["tolerance_column"]])
         choices = [(name, name) for name in dict.fromkeys(names)]
         self.fields["key"].choices = choices  # type: ignore[attr-defined]
