@@ -38,10 +38,15 @@ def start_display(workplace: Workplace) -> "XDesktop":
     if not started.stdout.strip():
         raise GraderFailure(f"The sandbox's display did not start: {started.stderr.decode(errors='replace')[-500:]}")
     if manager := os.environ.get("LASTEXAM_WINDOW_MANAGER", "").strip():
-        if not workplace.run(f"set -- {manager}; command -v $1", SECONDS).ending.clean:
-            raise MissingPart(f"LASTEXAM_WINDOW_MANAGER is {manager!r}, which is not installed.")
-        workplace.run(f"{manager} &", SECONDS)
+        _start_window_manager(workplace, manager)
     return XDesktop(workplace, size)
+
+
+def _start_window_manager(workplace: Workplace, line: str) -> None:
+    """A window that opens while the manager starts may never be shown, so we wait until it has obeyed a request."""
+    obeys = 'xdotool set_num_desktops 1 && [ "$(xdotool get_num_desktops)" = 1 ]'
+    if not workplace.run(f"{line} &\nuntil {obeys}; do kill -0 $! || exit; sleep 0.1; done", SECONDS).ending.clean:
+        raise MissingPart(f"LASTEXAM_WINDOW_MANAGER is {line!r}, which is not installed or did not start.")
 
 
 def _configured_size() -> Point:

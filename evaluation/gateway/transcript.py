@@ -14,9 +14,13 @@ from evaluation.desktop import tools
 from evaluation.gateway.exchange import Encoded, Message, Outcome, Piece, Reply
 from evaluation.models.messages import Image, Part
 from evaluation.pictures import as_png
-from evaluation.trajectory import Observation, Recorder, StepMetrics, ToolCall, ToolResult
+from evaluation.sandbox.interface import MB
+from evaluation.trajectory import ContentPart, Observation, Recorder, StepMetrics, ToolCall, ToolResult
 
 MAX_PIXELS = 32_000_000
+# What a harness sends is kept outside its sandbox, whose limits therefore do not cover it.
+TEXT_BYTES, IMAGE_BYTES = 128 * MB, 4096 * MB
+NO_ROOM = "[not kept: the trajectory is full]"
 
 
 class Transcript:
@@ -24,6 +28,7 @@ class Transcript:
         self._recorder = recorder
         self._recorded = Counter([_mark("", "user", prompt)])
         self._unanswered: dict[str, ToolCall] = {}
+        self._room = {str: TEXT_BYTES, Image: IMAGE_BYTES}
 
     def hear(self, conversation: Iterable[Message | Outcome], after: str = "") -> None:
         """`after` names the reply that a request continues from, if it leaves the past out."""
@@ -32,7 +37,7 @@ class Transcript:
         for entry in conversation:
             if isinstance(entry, Outcome):
                 if self._unanswered.pop(entry.call_id, None):
-                    content = self._recorder.content(map(_part, entry.pieces))
+                    content = self._content(map(_part, entry.pieces))
                     results.append(ToolResult(tool_call_id=entry.call_id, content=content, is_error=entry.is_error))
             elif (new := replace(entry, pieces=tuple(self._new_pieces(entry, after, met)))).pieces:
                 self._observe(results)
@@ -60,7 +65,7 @@ class Transcript:
             return
         call = ToolCall(id=f"desktop-{uuid4().hex[:12]}", name=name, arguments=dict(arguments))
         self._recorder.add("agent", tool_calls=(call,))
-        content = self._recorder.content([reply.text, *([Image(reply.png)] if reply.png else [])])
+        content = self._content([reply.text, *([Image(reply.png)] if reply.png else [])])
         self._observe([ToolResult(tool_call_id=call.id, content=content, is_error=reply.is_error)])
 
     def _new_pieces(self, message: Message, after: str, met: Counter[int]) -> Iterator[Piece]:
@@ -72,11 +77,16 @@ class Transcript:
                 yield piece
 
     def _say(self, message: Message) -> None:
-        words = [piece for piece in message.pieces if isinstance(piece, str)]
-        if len(words) == len(message.pieces):
-            self._recorder.add(message.source, message="\n\n".join(words))
-        else:
-            self._recorder.add(message.source, message=self._recorder.content(map(_part, message.pieces)))
+        content = self._content(map(_part, message.pieces))
+        words = [part.text for part in content if part.text]
+        self._recorder.add(message.source, message="\n\n".join(words) if len(words) == len(content) else content)
+
+    def _content(self, parts: Iterable[Part]) -> tuple[ContentPart, ...]:
+        return self._recorder.content(map(self._if_room, parts))
+
+    def _if_room(self, part: Part) -> Part:
+        self._room[type(part)] -= len(part.png if isinstance(part, Image) else part)
+        return part if self._room[type(part)] >= 0 else NO_ROOM
 
     def _observe(self, results: list[ToolResult]) -> None:
         if results:

@@ -27,7 +27,7 @@ Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pat
 class Environment(Settings):
     """The local sandbox; a standing machine at `url`; or machines that `create` makes and `destroy` takes away."""
 
-    name: Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,60}$")]
+    name: Line
     os: System = "linux"
     desktop: bool = True
     licences: tuple[Line, ...] = ()

@@ -37,6 +37,8 @@ def open_workplace(view: View, desktop: bool = False, limits: Limits | None = No
         sandbox = BubblewrapSandbox(view, limits or Limits.configured(), scratch)
         sandbox.start()
         with closing(LocalWorkplace(sandbox)) as workplace:
+            if not (trial := workplace.run("true", SET_UP_SECONDS)).ending.clean:
+                raise GraderFailure(f"The sandbox cannot run sh, which {trial.ending.describe()}.")
             if desktop:
                 workplace.add_desktop()
             yield workplace

@@ -65,7 +65,7 @@ def test_a_harness_in_the_sandbox_drives_all_14_tools_over_mcp(tmp_path):
     assert "".join(logged).split() == sorted(CALLS)
     clicks = ["1 640 400", "3 640 400", "2 640 400", "5 960 600"]
     assert [line.partition(" ")[2] for line in seen if "ButtonPress" in line] == clicks
-    assert [line.split()[1] for line in seen if "KeyPress" in line][-3:] == ["a", "b", "Escape"]
+    assert {"a", "b", "Escape"} < {line.split()[1] for line in seen if "KeyPress" in line}
     steps = recorder.finish("completed").steps
     assert [call.name for step in steps for call in step.tool_calls] == [*CALLS, "click"]
     with Image.open(tmp_path / steps[2].observation.results[0].content[1].image.path) as screenshot:

@@ -1,4 +1,4 @@
-"""What the tools do to a desktop is in the conformance suite. Here: what they make of wrong calls, and of no desktop."""
+"""Wrong calls and broken desktops. What the tools do to a working one is in the conformance suite."""
 
 import pytest
 

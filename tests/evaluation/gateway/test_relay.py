@@ -300,3 +300,10 @@ def test_a_tools_images_are_saved_once_as_screenshots(gateway, model, tmp_path):
         assert (saved.format, saved.size) == ("PNG", (4, 3))
     assert (recorded.is_error, recorded.content[1].text) == (True, "[an image that cannot be read]")
     assert len(list((tmp_path / "screenshots").iterdir())) == 1
+
+
+def test_a_harness_cannot_make_the_trajectory_endless(gateway, monkeypatch):
+    monkeypatch.setattr("evaluation.gateway.transcript.TEXT_BYTES", 5)
+    with gateway() as run:
+        run.post(messages=[{"role": "user", "content": words} for words in ("one", "and two")])
+    assert [step.message for step in run.steps] == ["one", "[not kept: the trajectory is full]", "Hello."]

@@ -82,7 +82,7 @@ def test_naming_an_environment_waives_licences_and_compute_but_not_the_system(de
     assert environment_for(Demands(licences=("Abaqus",), gpu=True, memory_gb=999), "local").is_local
     with pytest.raises(MissingPart, match="local runs Linux, not macOS"):
         environment_for(Demands(os="macos"), "local")
-    with pytest.raises(MissingPart, match="no environment 'lab'. Choose from local"):
+    with pytest.raises(MissingPart, match=r"no environment 'lab'\. Choose from local"):
         environment_for(Demands(), "lab")
 
 

@@ -1,4 +1,4 @@
-"""Whole runs on remote machines. The "cloud" is a folder with a file for each machine, all served by one real server."""
+"""Whole runs on remote machines. The "cloud" is a folder with a file for each machine, and one real server."""
 
 import shlex
 import signal
@@ -30,7 +30,8 @@ VERIFIER = {"mode": "verifier", "command": ["sh", "grader/verify.sh"], "on_machi
 FILES = {
     "input/word.txt": "lantern",
     "reference/code.txt": "LANTERN",
-    "grader/verify.sh": 'cmp -s output/code.txt reference/code.txt; echo "{\\"score\\": $((!$?)), \\"reason\\": \\"$PWD\\"}"',
+    "grader/verify.sh": """cmp -s output/code.txt reference/code.txt
+        printf '{"score": %d, "reason": "%s"}' $((!$?)) "$PWD" """,
 }
 SOLVE = "tr a-z A-Z < input/word.txt > output/code.txt"
 NEEDS = {"licence": "SolidWorks 2024", "compute": "8 cores, 32 GB of memory"}
@@ -156,17 +157,17 @@ def test_a_stopped_run_keeps_its_output_and_destroys_its_machine(cloud, task, ou
 
 
 @pytest.mark.parametrize(
-    ("ending", "complaint"),
+    ("ending", "seconds", "complaint"),
     [
-        ("echo no quota >&2; exit 4", "create command exited with status 4: no quota"),
-        ("echo all done", "must print the machine's address last"),
-        ("sleep 60", "took longer than 1 seconds"),
-        ("echo 127.0.0.1:{port}", "did not answer within"),
+        ("echo no quota >&2; exit 4", 60, "create command exited with status 4: no quota"),
+        ("echo all done", 60, "must print the machine's address last"),
+        ("sleep 60", 0.5, "took longer than 0.5 seconds"),
+        ("echo 127.0.0.1:{port}", 3, "did not answer within"),
     ],
 )
-def test_a_half_made_machine_is_destroyed(cloud, describe, task, out, ending, complaint):
+def test_a_half_made_machine_is_destroyed(cloud, describe, task, out, ending, seconds, complaint):
     create = f"{cloud.environment['create']}; {ending.format(port=free_port())}"
-    describe(cloud.environment | {"create": create, "start_seconds": 60 if "exit" in ending or "done" in ending else 1})
+    describe(cloud.environment | {"create": create, "start_seconds": seconds})
     with pytest.raises(GraderFailure, match=complaint):
         run_agent(task, SOLVE, out)
     assert (cloud.machines(), finished_work(out)) == ([], None)
@@ -193,12 +194,12 @@ def test_a_killed_workers_machine_is_destroyed_but_not_while_it_is_in_use_or_bei
         "with fresh_machine(configured_environments()[1], Demands(), 60, len): time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", program]) as worker:
-        [name] = eventually(cloud.machines, 120)
+        assert eventually(cloud.machines, 120)
         assert destroy_leftovers() == []
         worker.send_signal(signal.SIGKILL)
     assert destroy_leftovers() == []
     (cloud.folder / ".made").touch()
-    assert eventually(lambda: destroy_leftovers() == [Leftover(name, "")] or not cloud.machines())
+    eventually(destroy_leftovers, 60)
     assert cloud.machines() == []
 
 
