@@ -40,7 +40,7 @@ def _entry_item(person: Person, entry: Entry) -> Item:
         return Item(str(entry), url, tag="No outputs yet" if idle else entry.get_trust_display(), my_turn=idle)
     stage = progress_of(latest).stage
     my_turn = stage in (Stage.CHECKED, Stage.REFUSED)
-    return Item(str(entry), url, f"{latest.file_name}, for {latest.release}", stage.label, my_turn, latest.created_at)
+    return Item(str(entry), url, f"{latest}, for {latest.release}", str(stage.label), my_turn, latest.created_at)
 
 
 def _pool_items(release: Release | None) -> Iterator[Item]:

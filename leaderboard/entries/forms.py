@@ -11,11 +11,9 @@ from portal.uploads.forms import UploadField
 LONGEST_REASON = 4000
 
 
-def _words(label: str, help_text: str = "", required: bool = True) -> forms.CharField:
+def _words(label: str, help_text: str) -> forms.CharField:
     widget = forms.Textarea({"rows": 3})
-    return forms.CharField(
-        label=label, help_text=help_text, required=required, max_length=LONGEST_REASON, widget=widget
-    )
+    return forms.CharField(label=label, help_text=help_text, max_length=LONGEST_REASON, widget=widget)
 
 
 class EntryForm(forms.ModelForm):
@@ -67,4 +65,4 @@ class RulingForm(forms.Form):
             "invalid_choice": "One of these is being graded again, or has been ruled on. Look the list over again.",
         },
     )
-    reason = _words("Why it counts as 0", "Needed only for a 0. The entry's owner reads it.", required=False)
+    reason = _words("Why it counts as 0", "The entry's owner reads this.")

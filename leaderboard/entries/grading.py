@@ -80,7 +80,8 @@ def settle(given: dict[OwedGrade, Grade]) -> None:
     for entry in entries:
         if any(owed.failed for owed in by_entry[entry.pk]) or _completes_a_board(entry, by_entry[entry.pk]):
             entry_changed(entry)
-    _tell_graded({owed.attempt.submission_id for owed in given if owed.attempt.variant.version_id == owed.version_id})
+    first_graded = [owed.attempt for owed in given if owed.attempt.variant.version_id == owed.version_id]
+    _tell_graded({attempt.submission_id for attempt in first_graded if attempt.submission_id})
 
 
 def first_gradings() -> QuerySet[OwedGrade]:
@@ -149,7 +150,7 @@ def _completes_a_board(entry: Entry, settled: Iterable[OwedGrade]) -> bool:
     return any(not owed_grades(*board).filter(attempt__entry=entry).exists() for board in boards)
 
 
-def _tell_graded(submissions: set[int | None]) -> None:
+def _tell_graded(submissions: set[int]) -> None:
     unfinished = first_gradings().filter(attempt__submission__in=submissions).values("attempt__submission")
     for submission in Submission.objects.filter(pk__in=submissions).exclude(pk__in=unfinished):
         link, subject = reverse("submission", args=[submission.pk]), f"Graded: {submission.entry}"

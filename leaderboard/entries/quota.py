@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from leaderboard.models import Grade, OwedGrade, Submission
@@ -51,8 +51,7 @@ def _spent_at(person: Person) -> list[datetime]:
     """Newest first. A refused zip, a duplicate, and anything that met a failure of ours cost nothing."""
     recent = person.submissions.filter(submitted_at__gt=timezone.now() - WINDOW)
     counted = recent.filter(Q(status=Submission.Status.ACCEPTED) | Q(status=Submission.Status.READING, job__error=""))
-    for our_failures in (OwedGrade.objects.troubled(), Grade.objects.exclude(ruling="")):
-        counted = counted.exclude(
-            pk__in=our_failures.filter(attempt__submission__in=recent).values("attempt__submission")
-        )
-    return list(counted.order_by("-submitted_at").values_list("submitted_at", flat=True))
+    delayed = OwedGrade.objects.troubled().filter(attempt__submission=OuterRef("pk"))
+    ruled = Grade.objects.exclude(ruling="").filter(attempt__submission=OuterRef("pk"))
+    times = counted.exclude(Exists(delayed) | Exists(ruled)).values_list("submitted_at", flat=True)
+    return sorted(filter(None, times), reverse=True)

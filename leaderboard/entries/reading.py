@@ -24,12 +24,18 @@ def read_submission(run: Run, submission: int) -> None:
         delivery = unpack_delivery(archive, listings, inspect=not read.submitted_at, progress=run.progress)
     except Refused as refusal:
         with run.finishing():
-            Submission.objects.filter(pk=submission).update(status=Status.REFUSED, problem=str(refusal))
+            if _hold(read):
+                Submission.objects.filter(pk=submission).update(status=Status.REFUSED, problem=str(refusal))
         return
     with run.finishing():
-        hold_current_release()
-        if Entry.objects.select_for_update(no_key=True).filter(pk=read.entry_id).first():
+        if _hold(read):
             _conclude(Submission.objects.get(pk=submission), delivery)
+
+
+def _hold(submission: Submission) -> bool:
+    """Keep a confirmation from crossing with this verdict. False if the entry has been deleted meanwhile."""
+    hold_current_release()
+    return Entry.objects.select_for_update(no_key=True).filter(pk=submission.entry_id).first() is not None
 
 
 def _take_upload(submission: Submission) -> Blob:

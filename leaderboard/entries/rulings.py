@@ -23,9 +23,9 @@ def awaiting_ruling() -> QuerySet[OwedGrade]:
 
 
 @transaction.atomic
-def grade_again(operator: Person, stuck: Iterable[OwedGrade]) -> None:
+def grade_again(operator: Person) -> None:
     require_operator(operator)
-    for owed in stuck:
+    for owed in awaiting_ruling().select_related("job", "attempt", "version"):
         jobs.retry(owed.job)
         record("grade-retried", f"Sent {owed.attempt} to be graded again", operator, version=owed.version)
 

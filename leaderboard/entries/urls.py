@@ -21,6 +21,7 @@ urlpatterns = [
     path("my/grades/<int:pk>/answer/", grades.answer, name="answer-dispute"),
     path("pool/disputes/", grades.disputes, name="disputes"),
     path("pool/rulings/", grades.rulings, name="rulings"),
+    path("pool/rulings/retry/", grades.retry, name="grade-again"),
     path("api/v1/", include(router.urls)),
     path("api/v1/my/quota/", api.QuotaView.as_view(), name="api-quota"),
     path("api/v1/grades/<int:id>/dispute/", api.DisputeView.as_view(), name="api-dispute"),

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from evaluation.errors import UnreadableFile
 from evaluation.readers.numbers import read_number
 from evaluation.readers.tables import TABLE_ENDINGS, Sheet, read_table
+from evaluation.readers.tables.sheet import fold
 from evaluation.results import Value
 from evaluation.scoring.tabular.columns import Column
 from leaderboard.entries.layout import Directory, Slot
@@ -33,15 +34,17 @@ def read_usage(path: Path, slots: Sequence[Slot]) -> dict[Slot, Usage]:
     columns = _columns(sheet, path.name)
     directory, usage = Directory(slots), {}
     for row, folder in enumerate(sheet["folder"]):
-        amounts = {each.name: _amount(each, cell, folder) for each in columns if (cell := sheet[each.name][row])}
-        if not amounts:
+        cells = [(each, cell) for each in columns if (cell := sheet[each.name][row])]
+        if not cells:
             continue
+        if not folder:
+            raise UnreadableFile(f"{path.name} has a row with “{cells[0][1]}” but no folder.")
         place = directory.locate(folder.replace("\\", "/").split("/"))
         if place is None:
             raise UnreadableFile(f"{path.name} names “{folder}”, which is not a task's folder in this download.")
         if place.slot in usage:
             raise UnreadableFile(f"{path.name} has two rows for {folder}.")
-        usage[place.slot] = Usage.model_validate(amounts)
+        usage[place.slot] = Usage.model_validate({each.name: _amount(each, cell, folder) for each, cell in cells})
     return usage
 
 
@@ -50,6 +53,9 @@ def _columns(sheet: Sheet, file_name: str) -> list[Column]:
     columns += [Column(name, sheet, columns) for name in USAGE_COLUMNS if sheet.has(name)]
     if not (sheet.has("folder") and columns):
         raise UnreadableFile(f"{file_name} needs the column folder, and any of {', '.join(USAGE_COLUMNS)}.")
+    lacking = [name for name in USAGE_COLUMNS if not sheet.has(name)]
+    if lacking and (others := [name for name in sheet.names if fold(name) not in ("folder", *USAGE_COLUMNS)]):
+        raise UnreadableFile(f"{file_name} has the column “{others[0]}” but no {lacking[0]}. Rename or remove it.")
     if sheet.overlong_rows:
         raise UnreadableFile(f"{file_name} has a row with more cells than its header. Is there a comma in a number?")
     for column in columns:

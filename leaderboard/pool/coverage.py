@@ -32,6 +32,6 @@ def coverage_of(placements: Sequence[Placement]) -> Coverage:
         clusters.setdefault(each.version.subdomain.cluster.name, []).append(each)
     return Coverage(
         count("All tasks", placements),
-        [count(tier.label, [each for each in placements if tier in each.tiers]) for tier in Tier],
+        [count(str(tier.label), [each for each in placements if tier in each.tiers]) for tier in Tier],
         [count(name, among) for name, among in sorted(clusters.items())],
     )

@@ -26,7 +26,7 @@ def listings_in(release: Release, task_set: str) -> list[Listing]:
 
 def slots_of(listing: Listing) -> list[Slot]:
     slug, variants = listing.task.slug, listing.version.variants.all()
-    folder = "-".join(filter(None, [slugify(listing.version.title)[:40].strip("-"), slug]))
+    folder = "-".join(filter(None, ["-".join(slugify(listing.version.title).split("-")[:5])[:60], slug]))
     return [Slot(each.pk, slug, folder, each.name, alone=len(variants) == 1) for each in variants]
 
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q
+from django.core.cache import cache
+from django.db.models import Count, Max, Q
 
 from evaluation.results import PASS_MARK
 from leaderboard.models import Grade
@@ -11,6 +12,7 @@ from review.models import Tier
 
 ENOUGH_ENTRIES = 3
 HARDEST, WITHIN_REACH = 0.05, 0.30  # pass rates
+KEPT_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -21,13 +23,23 @@ class Measure:
 
 
 def measure_pool() -> dict[int, Measure]:
-    """By version. A 0 that an operator ruled says nothing of the task, and is left out."""
-    grades = Grade.objects.filter(version=F("version__task__accepted"), ruling="", score__isnull=False)
+    """By version. Grades are only ever added, so the measures are kept until there is a newer one."""
+    newest = Grade.objects.aggregate(newest=Max("pk"))["newest"]
+    measured_at, measures = cache.get(__name__, (None, {}))
+    if measured_at != newest:
+        measures = _measured()
+        cache.set(__name__, (newest, measures), KEPT_SECONDS)
+    return measures
+
+
+def _measured() -> dict[int, Measure]:
+    """A 0 that an operator ruled says nothing of the task, and is left out."""
+    grades = Grade.objects.filter(ruling="", score__isnull=False)
     counts = grades.values_list("version").annotate(
         Count("attempt__entry", distinct=True), attempts=Count("pk"), passes=Count("pk", Q(score__gte=PASS_MARK))
     )
     always_failed: dict[int, set[str]] = {}
-    never_passed = counts.filter(passes=0).values("version")
+    never_passed = [version for version, _, _, passes in counts if not passes]
     for version, failed in grades.filter(version__in=never_passed).values_list("version", "failed_checks"):
         always_failed[version] = always_failed.get(version, set(failed)) & set(failed)
     return {

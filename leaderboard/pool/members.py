@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from leaderboard.models import Listing, Release, TaskSet
+from leaderboard.models import Listing, Release
 from leaderboard.pool.exposure import ever_public, retired_after
 from leaderboard.pool.measures import Measure, measure_pool, suggest_tiers
 from leaderboard.pool.plans import Placement
@@ -32,7 +32,8 @@ class Member:
 
     @property
     def suggested_tiers(self) -> Sequence[str]:
-        return suggest_tiers(self.votes, self.measure)
+        """With no votes to go by, as for an imported task, its present tiers stand in for them."""
+        return suggest_tiers(self.votes or Counter(self.listing.tiers if self.listing else ()), self.measure)
 
     @property
     def tiers(self) -> Sequence[str]:
@@ -52,12 +53,12 @@ class Member:
 
     @property
     def tier_labels(self) -> list[str]:
-        return [Tier(tier).label for tier in self.tiers]
+        return [str(Tier(tier).label) for tier in self.tiers]
 
     @property
     def other_suggestion(self) -> list[str]:
         """The labels of the suggested tiers, where they are not the ones that it has."""
-        return [Tier(tier).label for tier in self.suggested_tiers if set(self.suggested_tiers) != set(self.tiers)]
+        return [str(Tier(tier).label) for tier in self.suggested_tiers if set(self.suggested_tiers) != set(self.tiers)]
 
     def placed(self, task_set: str) -> Placement:
         return Placement(self.version, task_set, self.tiers)
@@ -69,7 +70,7 @@ def pool_members(release: Release | None) -> list[Member]:
     versions = list(accepted.select_related("task", "subdomain__cluster").order_by("subdomain__position", "title"))
     listings = {listing.task_id: listing for listing in Listing.objects.filter(release=release)}
     statuses = dict.fromkeys(ever_public(), Status.SEEN) | dict.fromkeys(retired_after(release), Status.RETIRED)
-    statuses |= {task: Status(TaskSet(listing.set).label) for task, listing in listings.items()}
+    statuses |= {task: Status[listing.set.upper()] for task, listing in listings.items()}
     votes, measures = proposed_tiers(versions), measure_pool()
     return [
         Member(

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -44,12 +43,17 @@ def rotated(members: Sequence[Member], seed: str) -> list[Placement]:
 
 def starting_point(members: Sequence[Member], retier: bool = False) -> list[Placement]:
     """For a release made by hand: as things stand, with new tasks private; or a draw, if no task is public yet."""
-    if retier:
-        members = [replace(each, listing=None) for each in members]
     if not any(each.status == Status.PUBLIC for each in members):
         return rotated(members, timezone.localdate().isoformat())
-    staying = [each for each in members if each.is_unseen or each.status == Status.PUBLIC]
-    return [each.placed(TaskSet.PRIVATE if each.is_unseen else TaskSet.PUBLIC) for each in staying]
+    return [
+        Placement(
+            each.version,
+            TaskSet.PRIVATE if each.is_unseen else TaskSet.PUBLIC,
+            each.suggested_tiers if retier else each.tiers,
+        )
+        for each in members
+        if each.is_unseen or each.status == Status.PUBLIC
+    ]
 
 
 def rotation_due_at(release: Release | None) -> datetime | None:

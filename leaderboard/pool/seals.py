@@ -7,12 +7,13 @@ with which guesses at an answer key could be tested. An auditor, who may see the
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from django.db.models import QuerySet
 
 from leaderboard.models import Listing, Release, TaskSet
 from leaderboard.pool.exposure import public_tasks
-from portal.files import open_blob
+from portal.files import chunks, open_blob
 from portal.folders import folder_digest
 from portal.models import Blob, TaskVersion
 from portal.versions import agent_files
@@ -64,11 +65,12 @@ def breaches(release: Release, digest: str) -> Iterator[str]:
 
 
 def _intact(blob: Blob) -> bool:
-    try:
-        with open_blob(blob) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest() == blob.sha256  # type: ignore[arg-type]
-    except FileNotFoundError:
-        return False
+    digest = hashlib.sha256()
+    with suppress(FileNotFoundError), open_blob(blob) as stream:
+        for chunk in chunks(stream):
+            digest.update(chunk)
+        return digest.hexdigest() == blob.sha256
+    return False
 
 
 def _sha256(text: str) -> str:

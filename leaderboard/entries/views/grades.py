@@ -65,11 +65,8 @@ def rulings(request: SignedInRequest) -> HttpResponse:
     form = RulingForm(posted(request))
     if form.is_valid():
         with shown_on(form):
-            if "zero" in request.POST:
-                rule_zero(request.user, form.cleaned_data["owed"], form.cleaned_data["reason"])
-            else:
-                grade_again(request.user, form.cleaned_data["owed"])
-            messages.success(request, "They count as 0." if "zero" in request.POST else "They are being graded again.")
+            rule_zero(request.user, form.cleaned_data["owed"], form.cleaned_data["reason"])
+            messages.success(request, "The ruling is recorded.")
             return redirect("rulings")
     stuck = awaiting_ruling().select_related("job", "version__task", "attempt__entry", "attempt__variant")
     context = {
@@ -78,6 +75,14 @@ def rulings(request: SignedInRequest) -> HttpResponse:
         "ticked": request.POST.getlist("owed"),
     }
     return render(request, "entries/rulings.html", context)
+
+
+@require_POST
+@signed_in(Role.OPERATOR)
+def retry(request: SignedInRequest) -> HttpResponse:
+    grade_again(request.user)
+    messages.success(request, "They are being graded again. Any that fail will come back here.")
+    return redirect("rulings")
 
 
 def _grade_page(request: SignedInRequest, shown: Grade, form: DisputeForm, answer_form: AnswerForm) -> HttpResponse:

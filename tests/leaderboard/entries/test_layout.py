@@ -53,6 +53,7 @@ def test_a_usage_table_reads_as_a_spreadsheet_saves_it(tmp_path):
     [
         ("c3,1", "not a task's folder"),
         ("a1,1\na1,2", "two rows"),
+        (",1", "no folder"),
         ("a1,-1", "from 0 up"),
         ("a1,nan", "from 0 up"),
         ("a1,€2", "US dollars"),
@@ -62,3 +63,8 @@ def test_a_usage_table_reads_as_a_spreadsheet_saves_it(tmp_path):
 def test_a_faulty_usage_table_names_its_fault(tmp_path, rows, cause):
     with pytest.raises(UnreadableFile, match=cause):
         usage_in(tmp_path, f"folder,cost_usd\n{rows}\n")
+
+
+def test_a_misnamed_usage_column_is_not_silently_dropped(tmp_path):
+    with pytest.raises(UnreadableFile, match="“Cost” but no cost_usd"):
+        usage_in(tmp_path, "folder,Cost,seconds\na1,1,2\n")

@@ -70,15 +70,15 @@ def test_when_retries_run_out_an_operator_can_mend_and_grade_again(outage):
     browser = client_of(make_person("operator"))
     assert "1 output that we could not grade" in browser.get(reverse("desk")).text
     outage.mend()
-    browser.post(reverse("rulings"), {"owed": awaiting_ruling().get().pk})
+    browser.post(reverse("grade-again"))
     jobs.work_off()
     assert pass_rates() == {outage.entry.model: 1}
 
 
 def test_when_retries_run_out_an_operator_can_rule_zero_with_a_reason(outage):
     use_up_retries()
-    browser, ruling = client_of(make_person("operator")), {"owed": awaiting_ruling().get().pk, "zero": ""}
-    assert "Say why" in browser.post(reverse("rulings"), ruling).text
+    browser, ruling = client_of(make_person("operator")), {"owed": awaiting_ruling().get().pk}
+    assert "is required" in browser.post(reverse("rulings"), ruling).text
     browser.post(reverse("rulings"), ruling | {"reason": "It cannot be opened."})
     assert "has been ruled on" in browser.post(reverse("rulings"), ruling | {"reason": "Again."}).text
     jobs.work_off()
