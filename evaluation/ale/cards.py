@@ -3,9 +3,9 @@
 import json
 import re
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
 
 from evaluation.errors import InvalidTask, UnreadableFile
 from evaluation.readers.text import read_text
@@ -33,17 +33,10 @@ class Card(BaseModel):
     snapshot: str = Field("", validation_alias=_either("vm.snapshot", "snapshot", "vm_category", "os"))
     seconds: int = Field(7200, gt=0, validation_alias=_either("vm.timeout", "timeout"))
 
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, keys: object) -> object:
-        if not isinstance(keys, dict):
-            return keys
-        return {key: cls._without_nulls(value) for key, value in keys.items() if value not in (None, "")}  # type: ignore[operator]
-
     @classmethod
     def read(cls, folder: Path) -> Self:
         try:
-            return cls.model_validate(json.loads(read_text(folder / CARD)))
+            return cls.model_validate(json.loads(read_text(folder / CARD), object_hook=_without_blanks))
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"][:2])) or "the card"
@@ -83,6 +76,10 @@ class Card(BaseModel):
     @property
     def _programs(self) -> tuple[str, ...]:
         return tuple(map(_text, [self.software] if isinstance(self.software, str) else self.software))
+
+
+def _without_blanks(keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value not in (None, "")}
 
 
 def _text(text: str) -> str:

@@ -179,7 +179,8 @@ class _Importer:
             name: in_pool(task) for name in self.summary.skipped if name in listed and (task := find_imported(name))
         }
         versions = self.summary.versions | kept
-        self.summary.notes += [f"{name} is in a tier, but was not imported." for name in listed if name not in versions]
+        if absent := [name for name in listed if name not in versions]:
+            self.summary.notes.append(f"In a tier, but not imported: {', '.join(absent)}.")
         placed = sorted(name for name in listed if name in versions)
         return [Placement(versions[name], TaskSet.PUBLIC, self.checkout.tiers_of(name)) for name in placed]
 

@@ -74,7 +74,7 @@ def attach_upload(run: Run, task: int, upload: str, variant: int | None) -> None
             discard(arrived)
     except Refused as refusal:
         with run.finishing():
-            record(NOT_ATTACHED, str(refusal), arrived and arrived.owner, task=imported)
+            record(NOT_ATTACHED, str(refusal), arrived.owner if arrived else None, task=imported)
 
 
 @transaction.atomic

@@ -71,7 +71,7 @@ def score_in(returned: Any) -> float:
     if isinstance(returned, dict) and returned.get("error"):
         raise Broken(f"reported an error from evaluate(): {returned['error']}")
     if isinstance(returned, dict):
-        candidates = [returned.get("score"), returned.get("final_score")]
+        candidates: list[Any] = [returned.get("score"), returned.get("final_score")]
     else:
         candidates = returned[:1] if isinstance(returned, list) else [returned]
     for candidate in candidates:

@@ -107,7 +107,8 @@ def test_a_bad_task_is_named_and_the_others_load(tmp_path):
     assert report["skips"]["legal/bare"] == "It has no task_card.json."
     assert "no taxonomy" in report["skips"]["astrology/stars"]
     assert find_imported("legal/spare").accepted.subdomain.cluster_id == "legal"
-    assert [note.split()[0] for note in report["notes"]] == ["legal/spare:", "legal/fees"]
+    assert report["notes"][0].startswith("legal/spare: “astrology” is not the code of a subdomain")
+    assert report["notes"][1:] == ["In a tier, but not imported: legal/fees."]
 
 
 def test_a_tasks_code_never_runs_outside_the_sandbox(tmp_path):
