@@ -12,6 +12,7 @@ from review.access import tasks_to_review
 from review.committee.conflicts import COMMITTEE
 from review.committee.rounds import Round, open_rounds, queue_of, splits_for
 from review.dry_run.queue import dry_run_queue
+from review.gates import newest
 from review.pipeline import stalled_reviews
 from review.progress import whose_turn
 
@@ -37,7 +38,7 @@ def _own_tasks(expert: Person) -> Panel:
     tasks = expert.tasks.annotate(title=F("draft__title")).select_related("current").order_by("-state_since")
     items = [
         Item(
-            task.title or task.current.title,
+            task.title or newest(task).title,
             reverse("draft" if task.state == State.DRAFT else "task", args=[task.slug]),
             whose_turn(task, for_author=True),
             "Changes needed" if task.state == State.REVISION else task.get_state_display(),
@@ -81,5 +82,5 @@ def _held_up(person: Person, rounds: list[Round]) -> Panel:
 
 
 def _item(task: Task, route: str, tag: str) -> Item:
-    version = task.current
+    version = newest(task)
     return Item(version.title, reverse(route, args=[task.slug]), version.subdomain.name, tag, True, task.state_since)

@@ -79,6 +79,12 @@ def move(task: Task, step: Move, actor: Person | None, summary: str) -> None:
     Claim.objects.filter(task=task, ended_at=None).update(ended_at=now)
 
 
+def newest(task: Task) -> TaskVersion:
+    """Of a task that has been submitted."""
+    assert task.current
+    return task.current
+
+
 def lock(task: Task) -> None:
     """Read the task afresh, and keep everyone else from acting on it until the transaction ends."""
     task.refresh_from_db(from_queryset=Task.objects.select_for_update())

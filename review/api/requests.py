@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import TextChoices
 from rest_framework import serializers
 
 from portal.models import State
@@ -16,8 +17,13 @@ def _optional(help_text: str = "") -> serializers.CharField:
     return _words(required=False, allow_blank=True, help_text=help_text)
 
 
+def _choice(among: type[TextChoices], **options: Any) -> serializers.ChoiceField:
+    advice = {"invalid_choice": f"Choose one of: {', '.join(among.values)}."}
+    return serializers.ChoiceField(among.choices, error_messages=advice, **options)
+
+
 class TaskQuery(serializers.Serializer):
-    state = serializers.ChoiceField(State.choices, required=False)
+    state = _choice(State, required=False)
 
 
 class PathSerializer(serializers.Serializer):
@@ -41,7 +47,7 @@ class TextFileSerializer(PathSerializer):
 
 class NewDeliverySerializer(serializers.Serializer):
     upload = serializers.UUIDField(help_text="A finished upload to /api/v1/uploads/.")
-    purpose = serializers.ChoiceField(Delivery.Purpose.choices)
+    purpose = _choice(Delivery.Purpose)
     place = _optional("The folder to add to, or the variant to grade against.")
     keep_zip = serializers.BooleanField(default=False, help_text="Take a zip as one file.")
 
@@ -64,14 +70,14 @@ class GapsSerializer(serializers.Serializer):
 
 
 class BallotSerializer(serializers.Serializer):
-    reference_right = serializers.ChoiceField(Answer.choices)
-    reproducible = serializers.ChoiceField(Answer.choices)
-    tolerances_fair = serializers.ChoiceField(Answer.choices)
-    enough_context = serializers.ChoiceField(Answer.choices)
-    verdict = serializers.ChoiceField(Verdict.choices)
-    tier = serializers.ChoiceField(Tier.choices, required=False, help_text="Needed to accept.")
+    reference_right = _choice(Answer)
+    reproducible = _choice(Answer)
+    tolerances_fair = _choice(Answer)
+    enough_context = _choice(Answer)
+    verdict = _choice(Verdict)
+    tier = _choice(Tier, required=False, help_text="Needed to accept.")
     comment = _optional("Needed unless you accept. The expert reads it.")
 
 
 class SettlementSerializer(GroundsSerializer):
-    verdict = serializers.ChoiceField(Verdict.choices)
+    verdict = _choice(Verdict)

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.conf import settings
 from django.db.models import QuerySet
 
-from portal.models import Person, Role, State, Task
+from portal.models import Person, Role, State, Task, TaskVersion
 from review.committee.conflicts import COMMITTEE, conflict
 from review.models import Vote
 
@@ -16,6 +16,7 @@ class Round:
     """The vote on a task's current version."""
 
     task: Task
+    version: TaskVersion
     votes: list[Vote]
     members: list[Person]  # those free of conflict
 
@@ -67,7 +68,12 @@ def _rounds(tasks: QuerySet[Task]) -> list[Round]:
         "claims", "recusals", "current__votes"
     )
     return [
-        Round(task, list(task.current.votes.all()), [member for member in members if not conflict(member, task)])
+        Round(
+            task,
+            task.current,
+            list(task.current.votes.all()),
+            [member for member in members if not conflict(member, task)],
+        )
         for task in tasks
         if task.current
     ]
@@ -79,10 +85,9 @@ def queue_of(reviewer: Person, rounds: list[Round]) -> list[Round]:
     skipped = {skip.version_id: place for place, skip in enumerate(reviewer.skips.order_by("at"), start=1)}
 
     def order(each: Round) -> tuple[int, bool, int, datetime]:
-        version = each.task.current
         return (
-            skipped.get(version.pk, 0),
-            version.subdomain_id not in expertise,
+            skipped.get(each.version.pk, 0),
+            each.version.subdomain_id not in expertise,
             len(each.counted),
             each.task.state_since,
         )

@@ -52,7 +52,8 @@ def next_task(request: SignedInRequest, slug: str) -> HttpResponse:
 def ballot(request: SignedInRequest, slug: str) -> HttpResponse:
     """All the evidence on one page. It stays as the record once the vote is over."""
     person, task = request.user, reviewed_task(request, slug)
-    version, standing, is_open = task.current, round_of(task), task.state == State.COMMITTEE
+    standing, is_open = round_of(task), task.state == State.COMMITTEE
+    version = standing.version
     earlier = last_round(version)
     changed = changes(earlier, version) if earlier else []
     for change in filter(attrgetter("lines"), changed):

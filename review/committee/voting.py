@@ -109,14 +109,14 @@ def _lock_for_vote(reviewer: Person, version: TaskVersion) -> Task:
 
 def _decide(task: Task, standing: Round, verdict: Verdict, chair: Person | None = None, reason: str = "") -> None:
     """The move has no actor: the expert reads the timeline, and is not told who voted."""
-    assert task.current
+    version = standing.version
     reasons = "\n\n".join(filter(None, [reason, *(vote.comment.strip() for vote in standing.counted)]))
-    Decision.objects.create(version=task.current, gate=State.COMMITTEE, verdict=verdict, reasons=reasons, by=chair)
+    Decision.objects.create(version=version, gate=State.COMMITTEE, verdict=verdict, reasons=reasons, by=chair)
     who = "The chair" if chair else "The committee"
     if verdict == Verdict.ACCEPT:
-        move(task, Move.ACCEPT, None, f"{who} accepted version {task.current.number}")
+        move(task, Move.ACCEPT, None, f"{who} accepted version {version.number}")
     elif verdict == Verdict.REVISE and (task.accepted or task.author is None):
-        return_to_dry_run(task, task.current, Move.REWORK, None, f"{who} sent the task back to the dry-run")
+        return_to_dry_run(task, version, Move.REWORK, None, f"{who} sent the task back to the dry-run")
     elif verdict == Verdict.REVISE:
         ask_for_revision(task, None, f"{who} asked for changes")
     elif task.accepted:

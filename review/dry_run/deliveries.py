@@ -13,7 +13,7 @@ from portal.models import Person, TaskVersion, Upload
 from portal.refusals import Refused
 from review.dry_run.building import change_folder, require_variant, try_output
 from review.dry_run.claims import lock_claimed
-from review.gates import lock
+from review.gates import lock, newest
 from review.models import Delivery
 
 
@@ -68,9 +68,9 @@ def _apply(delivery: Delivery, files: Contents) -> None:
     elif delivery.purpose == Delivery.Purpose.REPLACE:
         change_folder(engineer, version, _task_folder(files), f"Replaced the folder with {delivery.name}")
     else:
-        newest = version.task.current  # an earlier upload may have made a version since
-        added = newest.folder.contents() | dict(_placed(files, place))
-        change_folder(engineer, newest, added, f"Added {delivery.name}" + (f" to {place}/" if place else ""))
+        latest = newest(version.task)  # an earlier upload may have made a version since
+        added = latest.folder.contents() | dict(_placed(files, place))
+        change_folder(engineer, latest, added, f"Added {delivery.name}" + (f" to {place}/" if place else ""))
 
 
 def _task_folder(files: Contents) -> Contents:

@@ -17,6 +17,7 @@ from review.changes import text_of
 from review.dry_run import audits, building, claims, forms, outcome
 from review.dry_run.deliveries import deliver
 from review.dry_run.queue import dry_run_queue
+from review.gates import newest
 from review.models import Decision, Delivery, Verdict
 from review.views.actions import act, reviewed_task, reviewed_version
 from review.views.files import evidence
@@ -44,7 +45,7 @@ def workbench(request: SignedInRequest, slug: str) -> HttpResponse:
     person, task = request.user, reviewed_task(request, slug)
     if task.state != State.DRY_RUN:
         return redirect("task", slug)
-    version, claim = task.current, claims.open_claim(task)
+    version, claim = newest(task), claims.open_claim(task)
     tries = trials_for(person).filter(task=task, folder=version.folder).exclude(kind=Trial.Kind.AUDIT)
     context = {
         "activity": _activity(version),  # read first, so that a job which ends meanwhile reloads the page
@@ -64,7 +65,7 @@ def workbench(request: SignedInRequest, slug: str) -> HttpResponse:
 @overseeing
 def activity(request: SignedInRequest, slug: str) -> HttpResponse:
     """Polled by the workbench, which reloads once an audit or an upload has ended."""
-    unchanged = request.GET.get("seen") == _activity(reviewed_task(request, slug).current)
+    unchanged = request.GET.get("seen") == _activity(newest(reviewed_task(request, slug)))
     return HttpResponse(status=204, headers={} if unchanged else {"HX-Refresh": "true"})
 
 

@@ -1,7 +1,7 @@
 """The files of a submitted version. Each look at its answer key is logged."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
@@ -58,7 +58,7 @@ def _shelves(version: TaskVersion, variant: str) -> list[Shelf]:
         if is_answer_key(path) and (path.startswith(f"variants/{variant}/") or not path.startswith("variants/"))
     ]
     key.sort(key=lambda file: "reference/" not in file.path)
-    seen: Any = agent_files(files, variant)
+    seen: Any = agent_files(cast(Any, files), variant)  # it goes by the paths alone
     return [Shelf("What the agent sees", False, list(seen.values())), Shelf("Answer key", True, key)]
 
 

@@ -15,6 +15,7 @@ from review.dry_run.building import remove_file, try_agent, write_file
 from review.dry_run.claims import claim_task, release_task
 from review.dry_run.outcome import obstacles, pass_dry_run, send_back
 from review.dry_run.queue import dry_run_queue
+from tests.evaluation.building import zipped
 from tests.people import client_of, make_person
 from tests.review.steps import claimed, flawed_files, fresh, page_of
 from tests.tasks import COSTS, make_task, task_files
@@ -26,14 +27,6 @@ def task(cast):
     task = make_task(cast.expert, State.DRY_RUN)
     claim_task(cast.engineer, task)
     return task
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for path, text in files.items():
-            archive.writestr(path, text)
-    return content.getvalue()
 
 
 def upload(engineer, task, route, name, content, **fields):
