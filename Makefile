@@ -3,11 +3,11 @@ BIN := .venv/bin
 TEST_PACKAGES := bubblewrap chromium fonts-dejavu-core postgresql python3-tk redis-server x11-xserver-utils xdotool xvfb
 LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: run setup test test-tools system-packages s3-server lint style types lock
+.PHONY: run setup test test-tools system-packages s3-server vm-server lint style types lock
 
 # Without the sandbox the demo still starts; the tasks that need one wait, and say so.
 run: .venv/runtime
-	@scripts/system-packages bubblewrap || true
+	@scripts/system-packages bubblewrap xdotool xvfb || true
 	@exec $(BIN)/lastexam serve --demo $(if $(PORT),--port $(PORT))
 
 setup: .venv/development
@@ -16,13 +16,16 @@ test: setup test-tools
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile
 	$(BIN)/python -m tests.on_postgresql --numprocesses=2 --dist=loadfile
 
-test-tools: system-packages s3-server
+test-tools: system-packages s3-server vm-server
 
 system-packages:
 	@scripts/system-packages $(TEST_PACKAGES)
 
 s3-server:
 	@scripts/s3-server
+
+vm-server:
+	@PYTHON=$(PYTHON) scripts/vm-server-env
 
 lint: types style
 

@@ -8,6 +8,7 @@ STANDALONE = {
     "score": "evaluation.commands.score",
     "run": "evaluation.commands.run",
     "audit": "evaluation.commands.audit",
+    "desktop": "evaluation.commands.desktop",
     "serve": "portal.serve",
     "submit": "leaderboard.client",
 }

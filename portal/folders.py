@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from django.db import transaction
 from django.utils import timezone
@@ -19,6 +20,7 @@ from portal.models import Blob, Folder, FolderFile
 from portal.refusals import Refused
 
 Contents = Mapping[str, Blob]
+File = TypeVar("File")
 
 MAX_NAME_BYTES = 255
 MAX_PATH_BYTES = 1000
@@ -82,7 +84,7 @@ def unpack(archive: Blob, limits: ArchiveLimits = OUTPUT_LIMITS) -> dict[str, Bl
         return store_tree(root / "files")
 
 
-def within(contents: Contents, folder: str) -> dict[str, Blob]:
+def within(contents: Mapping[str, File], folder: str) -> dict[str, File]:
     """The files under one subfolder, by their paths inside it."""
     prefix = f"{folder}/"
     return {path.removeprefix(prefix): blob for path, blob in contents.items() if path.startswith(prefix)}

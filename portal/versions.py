@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -11,7 +11,7 @@ from evaluation import task as evaluator
 from evaluation.errors import InvalidTask
 from evaluation.spec import TaskSpec
 from portal.files import store_bytes
-from portal.folders import Contents, laid_out, save_folder, within
+from portal.folders import Contents, File, laid_out, save_folder, within
 from portal.models import Blob, Folder, Person, Subdomain, Task, TaskVersion, Variant
 from portal.refusals import Refused
 
@@ -76,7 +76,7 @@ def is_answer_key(path: str) -> bool:
     return not re.match(rf"(variants/[^/]+/)?({'|'.join(AGENT_FOLDERS)})/", path)
 
 
-def agent_files(contents: Contents, variant: str) -> dict[str, Blob]:
+def agent_files(contents: Mapping[str, File], variant: str) -> dict[str, File]:
     """What the agent sees of one variant, under input/ and software/. Its own folder replaces the shared one."""
     return {
         f"{folder}/{path}": blob

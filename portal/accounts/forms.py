@@ -27,7 +27,7 @@ class ProfileForm(forms.ModelForm):
     class Meta:
         model = Person
         fields = ["name", "organisation", "occupation", "soc_code", "credit", "conflicts", "expertise"]
-        labels = {"name": "Your name", "credit": "Public credit"}
+        labels = {"name": "Your name", "soc_code": "SOC code (optional)", "credit": "Public credit"}
         help_texts = {
             "organisation": "Nobody from your organisation will review your tasks.",
             "soc_code": "Your occupation's code in the 2018 Standard Occupational Classification, such as 13-2011.",

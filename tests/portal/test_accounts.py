@@ -80,3 +80,11 @@ def test_an_operator_cannot_lock_themselves_out():
     page = client_of(operator).post(f"/people/{operator.pk}/", {"roles": ["expert"], "active": "on"})
     assert "your own access" in page.text
     assert Person.objects.get(pk=operator.pk).roles == {"operator"}
+
+
+def test_an_unconfirmed_address_cannot_be_traded_for_none():
+    person = make_person("expert")
+    client = client_of(person)
+    client.get("/account/email/")
+    client.post("/account/email/", {"action_add": "", "email": "new@example.org"})
+    assert Person.objects.get(pk=person.pk).email == person.email
