@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from leaderboard.boards.profiles import Profile
+from leaderboard.models import Trust
 from portal.templatetags.text import percent
 
 _LETTER, _MARGINS = 6.2, 14  # pixels; the drawing fits the text to this width, whatever the reader's font
@@ -33,5 +34,5 @@ def badge_for(profile: Profile) -> tuple[Half, Half]:
     choice, row, entry = profile.ranking.choice, profile.row, profile.entry
     label = Half(f"{settings.SITE_NAME} · {choice.release}, {choice.description}")
     result = f"{percent(row.figures.pass_rate)} passed" if row and row.rank else "unranked"
-    notes = [entry.get_trust_display().lower(), *["withdrawn"] * bool(entry.withdrawn_at)]
+    notes = [Trust(entry.trust).label.lower(), *["withdrawn"] * bool(entry.withdrawn_at)]
     return label, Half(" · ".join([result, *notes]), label.right)

@@ -1,6 +1,7 @@
 """What a reader asks for in the URL. Pages, CSV and the API all read it here, so they cannot disagree."""
 
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlencode
 
 from django.db.models import F
@@ -37,7 +38,7 @@ class Choice:
         parts = [
             f"{self.set} set" if graded else "",
             TIERS[tier],
-            "" if subset == ALL else Subset(subset).label,
+            "" if subset == ALL else str(Subset(subset).label),
             "" if cluster == ALL else Cluster.objects.get(code=cluster).name,
         ]
         return ", ".join(filter(None, parts))
@@ -51,7 +52,7 @@ class Choice:
 
 
 class _OneOf(serializers.ChoiceField):
-    def to_internal_value(self, data: str) -> str:
+    def to_internal_value(self, data: Any) -> str:
         if data not in self.choices:
             raise serializers.ValidationError(f"“{data}” is not one of {', '.join(self.choices)}.")
         return data

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from django.db.models import TextChoices
+
 from leaderboard.boards.choices import releases
 from leaderboard.boards.ranking import Ranking, Row
 from leaderboard.boards.slices import ALL, TIERS, Subset
@@ -54,7 +56,7 @@ def release_menu(ranking: Ranking) -> Menu:
 
 
 def set_menu(ranking: Ranking) -> Menu:
-    return Menu("set", "Set", dict(TaskSet.choices), ranking.choice.set)
+    return Menu("set", "Set", _labels(TaskSet), ranking.choice.set)
 
 
 def task_menus(ranking: Ranking) -> list[Menu]:
@@ -65,7 +67,7 @@ def task_menus(ranking: Ranking) -> list[Menu]:
         if code == part.cluster or ranking.size_of(part._replace(cluster=code))
     }
     return [
-        Menu("subset", "Subset", {ALL: "All tasks", **dict(Subset.choices)}, part.subset),
+        Menu("subset", "Subset", {ALL: "All tasks", **_labels(Subset)}, part.subset),
         Menu("cluster", "Cluster", {ALL: "All clusters", **clusters}, part.cluster),
     ]
 
@@ -75,7 +77,7 @@ def entry_menus(ranking: Ranking) -> list[Menu]:
     return [
         Menu("harness", "Harness", _names((each.harness for each in entries), choice.harness), choice.harness),
         Menu("model", "Model", _names((each.model for each in entries), choice.model), choice.model),
-        Menu("trust", "Trust", {"": "Any", **dict(Trust.choices)}, choice.trust),
+        Menu("trust", "Trust", {"": "Any", **_labels(Trust)}, choice.trust),
     ]
 
 
@@ -83,6 +85,10 @@ def pair_menus(ranking: Ranking, pair: Sequence[Row]) -> list[Menu]:
     options = {str(row.entry.pk): f"{row.rank}. {row.entry}" for row in ranking.ranked}
     chosen = [str(row.entry.pk) for row in pair] or ["", ""]
     return [Menu(name, f"Entry {name.upper()}", options, entry) for name, entry in zip("ab", chosen, strict=True)]
+
+
+def _labels(choices: type[TextChoices]) -> dict[str, str]:
+    return {each.value: str(each.label) for each in choices}
 
 
 def _names(names: Iterable[str], chosen: str) -> dict[str, str]:

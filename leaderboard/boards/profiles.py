@@ -58,7 +58,7 @@ class Profile:
         latest_first = (F("board__release__number").desc(nulls_last=True), "-board__set")
         found = Standing.objects.filter(entry__pk=entry).select_related("entry", "board__release")
         standings = list(found.defer("by_task", "board__members").order_by(*latest_first))
-        given = {name: value for name, value in query.items() if value}
+        given = {name: str(value) for name, value in query.items() if value}
         boards = (each.board for each in standings)
         board = next((each for each in boards if given.get("release") in (None, each.release.slug)), None)
         if board is None:

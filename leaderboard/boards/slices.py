@@ -12,7 +12,7 @@ from review.models import Tier
 
 ALL = "all"
 OVERALL = "overall"
-TIERS = {OVERALL: "Overall", **dict(Tier.choices)}
+TIERS = {OVERALL: "Overall", **{tier.value: str(tier.label) for tier in Tier}}
 
 
 class Subset(models.TextChoices):

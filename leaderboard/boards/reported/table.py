@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePath
+from unicodedata import normalize
 
 from evaluation.errors import GraderFailure, UnreadableFile
 from evaluation.isolation import confined
@@ -26,6 +27,7 @@ _FIGURES = {
 _ALIASES = {ending: f"{OVERALL}_{ending}" for ending in _ENDINGS.values()} | {"organization": "organisation"}
 _UNKNOWN = {"", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", "unknown"}
 _LARGEST = 10**15
+_LONGEST = {field.name: field.max_length or 0 for field in Entry._meta.fields}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def read_reports(content: bytes, file_name: str) -> Table:
     reports, faults = [], []
     for row in range(len(sheet)):
         try:
-            reports.append(Report(_names(sheet, row), _by_tier(columns, row), days and _day(days, row)))
+            reports.append(Report(_names(sheet, row), _by_tier(columns, row), _day(days, row) if days else None))
         except ValueError as fault:
             label = ", ".join(filter(None, (sheet[name][row] for name in NAMES[:2])))
             faults.append(f"Row {row + 1} under the header (“{label[:80]}”) {fault}.")
@@ -116,12 +118,11 @@ def _may_be_shares(columns: list[Column]) -> bool:
 
 
 def _names(sheet: Sheet, row: int) -> dict[str, str]:
-    names = {name: " ".join(sheet[name][row].split()) for name in NAMES if sheet.has(name)}
+    names = {name: " ".join(normalize("NFC", sheet[name][row]).split()) for name in NAMES if sheet.has(name)}
     for name, text in names.items():
-        field = Entry._meta.get_field(name)
-        if not (text or field.blank):  # type: ignore[union-attr]
+        if not text and name in NAMES[:2]:
             raise ValueError(f"has no {name}")
-        if len(text) > field.max_length:  # type: ignore[union-attr, operator]
+        if len(text) > _LONGEST[name]:
             raise ValueError(f"has too long a name under {name}")
     return names
 

@@ -29,7 +29,7 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
         with stream:
-            form = ReportedForm(options, {"file": File(stream, file.name)})  # type: ignore[arg-type]
+            form = ReportedForm(options, {"file": File(stream, file.name)})
             if form.is_valid():
                 with shown_on(form):
                     return str(form.save(None))

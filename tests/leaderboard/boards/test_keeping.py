@@ -22,7 +22,7 @@ def release():
 def queries_for(client, address):
     with CaptureQueriesContext(connection) as queries:
         assert client.get(address).status_code == 200
-    return len([query for query in queries if '"cache"' not in query["sql"] and "SAVEPOINT" not in query["sql"]])
+    return len(queries)
 
 
 @both_routes

@@ -65,6 +65,7 @@ def test_the_papers_tiers_have_their_own_sizes_and_figures(client):
     "content",
     [
         TABLE,
+        TABLE.replace("è", "e\u0300"),
         TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
         TABLE.replace(",", "\t").encode("utf-16"),
         TABLE.replace(",", ";").replace(".", ",").encode("cp1252"),
