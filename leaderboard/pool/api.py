@@ -13,6 +13,7 @@ class ReleaseSerializer(serializers.ModelSerializer):
     public_tasks = serializers.IntegerField()
     private_tasks = serializers.IntegerField()
     tier_sizes = serializers.DictField(child=serializers.IntegerField(), help_text="Of a reported release only.")
+    credit_url = serializers.CharField(help_text="Empty where there is none.")
     inputs = serializers.SerializerMethodField(help_text="The zip of its public tasks. It needs no token.")
 
     class Meta:
