@@ -84,6 +84,10 @@ def settle(given: dict[OwedGrade, Grade]) -> None:
     _tell_graded({attempt.submission_id for attempt in first_graded if attempt.submission_id})
 
 
+def grade_of(result: Result) -> Grade:
+    return Grade(score=result.score, result=result.model_dump(mode="json"), failed_checks=_failed(result))
+
+
 def first_gradings() -> QuerySet[OwedGrade]:
     """What is owed by the version that an output was made for, as against a regrade."""
     return OwedGrade.objects.filter(version=F("attempt__variant__version"))
@@ -111,7 +115,7 @@ def _graded(owed: OwedGrade, files: Files, private: bool) -> Grade:
         Path(root, "output").mkdir(exist_ok=True)
         task = load_task(root / "task")
         result = confined(grade, task, root / "output", attempt.variant.name, judge, seconds=GRADING_SECONDS)
-    return Grade(score=result.score, result=result.model_dump(mode="json"), failed_checks=_failed(result))
+    return grade_of(result)
 
 
 def _judgements_of(attempt: Attempt) -> list[Judgement]:
