@@ -37,13 +37,14 @@ def listed_variants(listings: QuerySet[Listing]) -> Variants:
     return dict(variants)
 
 
-def by_task(variants: Variants, grades: QuerySet[Grade]) -> list[Figures]:
+def by_task(variants: Variants, grades: QuerySet[Grade], absent: Figures = NO_OUTPUT) -> list[Figures]:
     """One entry's figures on each listed task. Variants match by name: a regraded attempt keeps its old variant."""
     repeats = defaultdict(list)
     usage = (f"attempt__{name}" for name in USAGE)
     for version, name, score, *used in grades.values_list("version", "attempt__variant__name", "score", *usage):
         repeats[version, name].append(Figures(float((score or 0) >= PASS_MARK), score or 0, *used))
-    return [_of_task([_of_variant(repeats[version, name]) for name in names]) for version, names in variants.items()]
+    met = {variant: _of_variant(each) for variant, each in repeats.items()}
+    return [_of_task([met.get((version, name), absent) for name in names]) for version, names in variants.items()]
 
 
 def over_tasks(tasks: Sequence[Figures]) -> Figures:
@@ -57,8 +58,6 @@ def _of_task(variants: Sequence[Figures]) -> Figures:
 
 def _of_variant(repeats: Sequence[Figures]) -> Figures:
     """The repeats whose cost is known stand for those whose cost is not."""
-    if not repeats:
-        return NO_OUTPUT
     return Figures(*(_mean([each for each in values if each is not None]) for values in zip(*repeats, strict=True)))
 
 

@@ -98,10 +98,11 @@ def files_of(listing: Listing) -> list[tuple[str, list[tuple[str, int]]]]:
 
 
 def results_on(listing: Listing) -> list[tuple[Entry, Figures]]:
-    """Of every ranked entry, the best first."""
+    """Of every entry that has one, the best first."""
     position = public_listings().filter(release=listing.release, pk__lt=listing.pk).count()
     standings = Standing.objects.filter(board__release=listing.release, board__set=TaskSet.PUBLIC, waiting="")
     standings = standings.select_related("entry").defer("figures", "by_task").order_by("entry")
     found = standings.annotate(result=KeyTransform(str(position), "by_task"))
     results = [(standing.entry, Figures(*standing.result)) for standing in found]
-    return sorted(results, key=lambda each: each[1][:2], reverse=True)
+    known = (each for each in results if each[1].pass_rate is not None)
+    return sorted(known, key=lambda each: each[1][:2], reverse=True)

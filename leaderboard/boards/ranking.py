@@ -12,7 +12,7 @@ from leaderboard.boards.disclosure import FLOOR
 from leaderboard.boards.figures import RATES, Figures
 from leaderboard.boards.slices import Slice
 from leaderboard.boards.statistics import Estimate, difference, shared_ranks, wilson
-from leaderboard.models import Board, Entry, Release, Standing, TaskSet
+from leaderboard.models import Board, Entry, Release, Standing, TaskSet, Trust
 
 _DECIMALS = 10  # thirds added up in another order are still equal
 
@@ -121,10 +121,16 @@ class Ranking:
         for standing in standings.annotate(clusters=KeyTransform(part.group, "figures")):
             clusters = standing.clusters or {}
             figures = Figures(*clusters.get(part.cluster, ()))
-            unranked = "" if figures.pass_rate is not None else standing.waiting or "No pass rate was reported."
+            unranked = "" if figures.pass_rate is not None else standing.waiting or _why_unknown(standing.entry)
             tasks = board.sizes.get(part.key, 0)
             rows[standing.entry_id] = Row(standing.entry, tasks, figures, clusters, standing.achieved_at, unranked)
         return rows
+
+
+def _why_unknown(entry: Entry) -> str:
+    if entry.trust == Trust.RUN_HERE:
+        return "It has not been run on all of these tasks yet."
+    return "No pass rate was reported."
 
 
 def _gap(entry: Entry, public: dict[int, Row], private: dict[int, Row]) -> Estimate | None:

@@ -12,6 +12,7 @@ from leaderboard.boards.figures import Figures, by_task, listed_variants, over_t
 from leaderboard.boards.slices import Slice, slices_of
 from leaderboard.entries.counting import counted_grades, why_unranked
 from leaderboard.models import Board, Entry, Participation, Release, Standing, TaskSet
+from leaderboard.runs.ranking import settled
 from portal.jobs import Run, enqueue
 
 
@@ -45,7 +46,8 @@ def update_standing(participation: Participation) -> None:
     standing.waiting = why_unranked(entry, release, task_set)
     if not standing.waiting:
         grades = counted_grades(release, task_set).filter(attempt__entry=entry)
-        tasks = standing.by_task = by_task(listed_variants(release.listings.filter(set=task_set)), grades)
+        variants = listed_variants(release.listings.filter(set=task_set))
+        tasks = standing.by_task = by_task(variants, *settled(entry, release, grades))
         sliced = {Slice.from_key(key): over_tasks([tasks[at] for at in held]) for key, held in board.members.items()}
         standing.figures = grouped(sliced)
         standing.achieved_at = grades.aggregate(latest=Max("attempt__created_at"))["latest"]

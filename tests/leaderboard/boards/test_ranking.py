@@ -122,6 +122,16 @@ def test_an_entry_that_waits_on_our_failure_is_unranked_with_the_reason(client):
         assert "failure of our grader" in client.get(address).text
 
 
+def test_an_agent_that_we_run_is_unranked_where_we_have_not_run_it_on_every_task(client):
+    release = release_of([task(tiers=["near-term"]), task("Not yet run")])
+    entry = enter(release, "Model", [1], trust="run-here")
+
+    assert column(client, "pass_rate", tier="near-term") == [1]
+    assert column(client, "unranked_reason") == ["It has not been run on all of these tasks yet."]
+    assert "Not run" in client.get(f"/entry/{entry.pk}/").text
+    assert "No entry has a result" in client.get(f"/gallery/{release.listings.last().task.slug}/").text
+
+
 def test_a_withdrawn_entry_stays_with_its_reason(client):
     entry = enter(release_of(tasks(1)), "Model", [0], owner=make_person("developer"))
     client.get("/")
