@@ -25,7 +25,7 @@ def may_download(visitor: object, release: Release, task_set: str) -> bool:
 
 
 def entries_for(person: Person) -> QuerySet[Entry]:
-    entries = Entry.objects.exclude(trust=Trust.REPORTED, owner=None)
+    entries = Entry.objects.exclude(trust=Trust.REPORTED, owner=None, imported_agent=None)
     return entries if person.has_role(Role.OPERATOR) else entries.filter(owner=person)
 
 

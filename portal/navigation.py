@@ -10,7 +10,13 @@ from django.urls import NoReverseMatch, reverse
 from portal.access import TASK_STAFF
 from portal.models import Person, Role
 
-PUBLIC = [("Leaderboard", "leaderboard"), ("Tasks", "gallery"), ("Method", "method"), ("Contribute", "contribute")]
+PUBLIC = [
+    ("Leaderboard", "leaderboard"),
+    ("Tasks", "gallery"),
+    ("Analysis", "analysis"),
+    ("Method", "method"),
+    ("Contribute", "contribute"),
+]
 WORK = [
     ("Your desk", "desk", tuple(Role)),
     ("Outreach", "outreach", (Role.ADVISOR, Role.OPERATOR)),
@@ -20,6 +26,7 @@ WORK = [
     ("Pipeline", "pipeline", TASK_STAFF),
     ("Pool", "pool", (Role.OPERATOR,)),
     ("Entries", "my-entries", (Role.DEVELOPER, Role.OPERATOR)),
+    ("Runs", "runs", (Role.OPERATOR,)),
     ("People", "people", (Role.OPERATOR,)),
     ("Jobs", "jobs", (Role.OPERATOR,)),
 ]

@@ -7,7 +7,8 @@ from leaderboard.models.attempts import OwedGrades
 
 
 def counted_grades(release: Release, task_set: str) -> QuerySet[Grade]:
-    return Grade.objects.filter(_counts(release, task_set))
+    """An imported run that had no score counts as 0, unless another has replaced it."""
+    return Grade.objects.filter(_counts(release, task_set)).exclude(score=None, attempt__recording__replaced=True)
 
 
 def owed_grades(release: Release, task_set: str) -> OwedGrades:

@@ -54,4 +54,5 @@ def _spent_at(person: Person) -> list[datetime]:
     delayed = OwedGrade.objects.troubled().filter(attempt__submission=OuterRef("pk"))
     ruled = Grade.objects.exclude(ruling="").filter(attempt__submission=OuterRef("pk"))
     times = counted.exclude(Exists(delayed) | Exists(ruled)).values_list("submitted_at", flat=True)
-    return sorted(filter(None, times), reverse=True)
+    imports = person.run_imports.filter(created_at__gt=timezone.now() - WINDOW, problem="", job__error="")
+    return sorted([*filter(None, times), *imports.values_list("created_at", flat=True)], reverse=True)

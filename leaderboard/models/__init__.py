@@ -1,18 +1,28 @@
 from leaderboard.models.attempts import Attempt, Dispute, Grade, OwedGrade
 from leaderboard.models.boards import Board, Standing
 from leaderboard.models.entries import Entry, Participation, Submission, Trust
+from leaderboard.models.recordings import Cause, Diagnosis, ImportedAgent, Recording, RunImport
 from leaderboard.models.releases import Listing, Release, TaskSet
+from leaderboard.models.runs import Agent, Campaign, PlannedAttempt
 
 __all__ = [
+    "Agent",
     "Attempt",
     "Board",
+    "Campaign",
+    "Cause",
+    "Diagnosis",
     "Dispute",
     "Entry",
     "Grade",
+    "ImportedAgent",
     "Listing",
     "OwedGrade",
     "Participation",
+    "PlannedAttempt",
+    "Recording",
     "Release",
+    "RunImport",
     "Standing",
     "Submission",
     "TaskSet",

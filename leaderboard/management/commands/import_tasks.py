@@ -13,6 +13,7 @@ from evaluation.ale.checkout import Checkout
 from evaluation.commands.printing import EXIT_INVALID, printable
 from evaluation.errors import InvalidTask
 from leaderboard.imports.checkouts import LICENCE, ORIGIN, Credit, Fate, Summary, import_checkout
+from leaderboard.imports.runs.placing import place_waiting
 from leaderboard.pool.releases import current_release
 from portal.refusals import Refused
 
@@ -35,6 +36,7 @@ class Command(BaseCommand):
             with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
                 bar = progress.add_task("Importing", total=len(checkout.folders))
                 summary = import_checkout(checkout, credit, lambda: progress.advance(bar))
+            place_waiting()
         except (InvalidTask, Refused) as error:
             raise CommandError(str(error), returncode=EXIT_INVALID) from error
         return json.dumps(_as_json(summary, checkout)) if as_json else printable("\n".join(_lines(summary, checkout)))

@@ -1,0 +1,1 @@
+"""The harness's run folders: AGENT/MODEL/TASK/vINDEX/YYYYMMDD_HHMMSS/."""

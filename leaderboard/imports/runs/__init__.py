@@ -1,0 +1,1 @@
+"""Importing the run folders of the ALE harness."""

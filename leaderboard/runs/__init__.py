@@ -1,0 +1,1 @@
+"""Running agents here, and looking at what agents did."""

@@ -1,0 +1,34 @@
+"""Who may see a recording. A passing output is an answer, and a trajectory shows how to reach it."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from leaderboard.models import Recording, Standing
+from leaderboard.pool.exposure import retired_after
+from leaderboard.pool.releases import current_release
+from leaderboard.runs.recordings import ON_PUBLIC_TASKS
+from portal.access import TASK_STAFF
+from portal.models import Person
+
+
+def is_staff(visitor: object) -> bool:
+    return isinstance(visitor, Person) and visitor.has_role(*TASK_STAFF)
+
+
+def recordings_for(visitor: object) -> QuerySet[Recording]:
+    """Staff see all. Of public tasks an owner sees their entry's, and anyone those published or of a retired task."""
+    if is_staff(visitor):
+        return Recording.objects.all()
+    open_to_all = Q(published_at__isnull=False) | Q(task__in=retired_after(current_release()))
+    return Recording.objects.filter(ON_PUBLIC_TASKS, open_to_all | _own(visitor))
+
+
+def recordings_counted_for(visitor: object) -> QuerySet[Recording]:
+    """What may enter the figures that a visitor sees. Counts over a few private tasks would give their results away."""
+    if is_staff(visitor):
+        return Recording.objects.all()
+    on_a_board = Q(Exists(Standing.objects.filter(entry=OuterRef("entry"))))
+    return Recording.objects.filter(ON_PUBLIC_TASKS, on_a_board | Q(published_at__isnull=False) | _own(visitor))
+
+
+def _own(visitor: object) -> Q:
+    return Q(entry__owner=visitor) if isinstance(visitor, Person) else Q(pk__in=[])

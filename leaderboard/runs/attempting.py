@@ -1,0 +1,121 @@
+"""The job that makes one planned attempt. A failure of ours stores nothing, and the attempt is made again."""
+
+import logging
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from django.utils import timezone
+
+from evaluation.archiving import archive_trajectory
+from evaluation.errors import GraderFailure, InvalidTask, UnreadableFile
+from evaluation.isolation import confined
+from evaluation.judge import Judge
+from evaluation.lifecycle import Work, finished_work, run_agent
+from evaluation.machines.demands import Demands
+from evaluation.machines.environments import LOCAL
+from evaluation.machines.provisioning import destroy_leftovers
+from evaluation.paths import walk
+from evaluation.results import Result
+from leaderboard.entries.attempts import add_attempts, take_part
+from leaderboard.entries.grading import grade_of
+from leaderboard.models import PlannedAttempt, Recording
+from leaderboard.pool.exposure import public_tasks
+from leaderboard.runs.agents import runnable
+from leaderboard.runs.recordings import attach_trajectory, attempt_of, path_of
+from portal.files import scratch
+from portal.folders import clean_path, save_folder, store_tree
+from portal.jobs import LostClaim, Run
+from portal.models import Folder
+from portal.refusals import Refused
+from portal.trials import GRADING_SECONDS
+from portal.versions import opened
+
+logger = logging.getLogger(__name__)
+
+OFF_THE_CLOCK_SECONDS = 12 * 3600  # for making a machine, moving files to it, and a model's outages
+
+
+def make_attempt(run: Run) -> None:
+    planned = PlannedAttempt.objects.select_related("campaign__agent__entry", "variant__version").get(job=run.job)
+    version = planned.variant.version
+    recording = Recording(
+        entry=planned.campaign.agent.entry,
+        task_id=version.task_id,
+        task_path=path_of(version),
+        variant_index=planned.variant.index,
+        started_at=timezone.now(),
+    )
+    with scratch() as root:
+        work, result = _let_work(planned, root / "run", run)
+        _keep(recording, work, root)
+    with run.finishing():
+        _conclude(planned, recording, result)
+
+
+def destroy_leftover_machines() -> None:
+    for leftover in destroy_leftovers():
+        if leftover.problem:
+            logger.error("%s", leftover.problem)
+
+
+def _let_work(planned: PlannedAttempt, out: Path, run: Run) -> tuple[Work, Result | None]:
+    """There is no result if only the grading failed. The agent then gets no second go: its output is graded again."""
+    version = planned.variant.version
+    private = not public_tasks().filter(pk=version.task_id).exists()
+    agent, judge = runnable(planned.campaign.agent), Judge.configured(private=private)
+    with opened(version.folder) as task:
+        arguments = (task, agent, out, planned.variant.name, judge)
+        seconds = task.spec.time_limit_seconds + GRADING_SECONDS + OFF_THE_CLOCK_SECONDS
+        try:
+            ended = confined(partial(run_agent, private=private), *arguments, seconds=seconds, progress=run.log)
+        except (GraderFailure, InvalidTask):
+            work = finished_work(out)
+            if work is None or (work.environment != LOCAL and Demands.of(task).verifier_seconds):
+                raise  # such a verifier needs the machine, which is gone
+            return work, None
+        except LostClaim:
+            destroy_leftover_machines()  # the process was killed before it could
+            raise
+    return ended.work, ended.result
+
+
+def _keep(recording: Recording, work: Work, root: Path) -> None:
+    recording.output = _stored_output(root / "run" / "output")
+    recording.problem = "" if work.ending.clean else f"The agent {work.ending.describe()}."
+    with suppress(UnreadableFile):  # too large to keep, which is no reason to lose the attempt
+        archived = confined(archive_trajectory, root / "run", root / "kept", recording.task_path)
+        attach_trajectory(recording, archived, root / "kept")
+    recording.status = recording.totals["status"] if recording.totals else Recording.Status.COMPLETED
+    recording.cost_usd, recording.seconds = work.cost_usd, work.ending.seconds
+    recording.tokens = work.usage.sent_tokens + work.usage.output_tokens if work.usage else None
+
+
+def _stored_output(folder: Path) -> Folder:
+    """No task asks for a name that cannot be stored. Failing over one would give the agent another go."""
+    for path in filter(Path.is_file, list(walk(folder))):
+        if not _is_storable(path.relative_to(folder).as_posix()):
+            path.unlink()
+    return save_folder(store_tree(folder))
+
+
+def _is_storable(name: str) -> bool:
+    with suppress(Refused):
+        return clean_path(name).count("/") == name.count("/")  # a backslash would become a folder
+    return False
+
+
+def _conclude(planned: PlannedAttempt, recording: Recording, result: Result | None) -> None:
+    entry, release = recording.entry, planned.campaign.release
+    attempt = attempt_of(recording, release, planned.variant)
+    if result:
+        attempt.save()
+        grade = grade_of(result)
+        grade.attempt, grade.version = attempt, planned.variant.version
+        grade.save()
+        take_part(entry, release, planned.set)
+    else:
+        add_attempts(entry, release, planned.set, [attempt])
+    recording.attempt = planned.attempt = attempt
+    recording.save()
+    planned.save(update_fields=["attempt"])

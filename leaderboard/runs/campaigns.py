@@ -1,0 +1,140 @@
+"""Starting an agent on a release, and cancelling and resuming that."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from evaluation.errors import MissingPart
+from leaderboard.access import require_operator
+from leaderboard.boards.updating import entry_changed
+from leaderboard.entries.attempts import take_part
+from leaderboard.entries.entering import held_open
+from leaderboard.models import Agent, Attempt, Campaign, Grade, Listing, PlannedAttempt, Release, TaskSet
+from leaderboard.pool.releases import current_release
+from leaderboard.runs.agents import runnable
+from leaderboard.runs.attempting import make_attempt
+from portal import jobs
+from portal.events import record
+from portal.models import Job, Person
+from portal.refusals import Refused
+
+MAX_REPEATS = 20
+
+
+def open_releases() -> QuerySet[Release]:
+    """An earlier release of the series takes no more attempts, so that an old link keeps its numbers."""
+    current = current_release()
+    aside = Q(number=None, kind=Release.Kind.GRADED)
+    return Release.objects.filter(aside | Q(pk=current.pk) if current else aside).order_by("-pk")
+
+
+@transaction.atomic
+def start_campaign(
+    operator: Person, agent: Agent, release: Release, task_set: str = "", tier: str = "", repeats: int = 1
+) -> Campaign:
+    require_operator(operator)
+    held_open(operator, agent.entry)
+    if not 1 <= repeats <= MAX_REPEATS:
+        raise Refused(f"Choose from 1 to {MAX_REPEATS} repeats.", field="repeats")
+    listings = _listings(release, task_set, tier)
+    _refuse_unrunnable(agent, private=any(listing.set == TaskSet.PRIVATE for listing in listings))
+    scope = {"agent": agent, "release": release, "set": task_set, "tier": tier}
+    if twin := Campaign.objects.filter(**scope, pk__in=PlannedAttempt.objects.awaited().values("campaign")).first():
+        raise Refused(f"{twin} is still at work on these very tasks. Let it end, or cancel it.", status=409)
+    campaign = Campaign.objects.create(**scope, repeats=repeats)
+    PlannedAttempt.objects.bulk_create(
+        PlannedAttempt(campaign=campaign, variant=variant, set=listing.set, repeat=repeat, job=_new_job())
+        for repeat in range(1, repeats + 1)
+        for listing in listings
+        for variant in listing.version.variants.all()
+    )
+    for each in sorted({listing.set for listing in listings}):
+        take_part(agent.entry, release, each)
+    record("run-started", f"Started {agent} on {campaign.scope}", operator, run=campaign.pk)
+    return campaign
+
+
+@transaction.atomic
+def cancel_campaign(operator: Person, campaign: Campaign) -> None:
+    """Finished attempts stay. Those under way are stopped, and count for nothing."""
+    campaign = _held(operator, campaign)
+    if campaign.cancelled_at or not (unmade := campaign.planned.unmade().select_related("job")):
+        raise Refused("This run has already ended.", status=409)
+    for planned in unmade:
+        jobs.cancel(planned.job)
+    _change(operator, campaign, "cancelled", cancelled=True)
+
+
+@transaction.atomic
+def resume_campaign(operator: Person, campaign: Campaign) -> None:
+    """Make the attempts that were cancelled, or that wait or failed on our side. None that was made is made again."""
+    campaign = _held(operator, campaign)
+    held_open(operator, campaign.agent.entry)
+    _require_open(campaign.release)
+    if not (unmade := campaign.planned.unmade().select_related("job")):
+        raise Refused("This run has made all its attempts.", status=409)
+    for planned in unmade:
+        if planned.job.status == Job.Status.CANCELLED:
+            planned.job = _new_job()
+            planned.save(update_fields=["job"])
+        elif planned.job.error:
+            jobs.retry(planned.job)
+    _change(operator, campaign, "resumed", cancelled=False)
+
+
+@transaction.atomic
+def rule_zero(operator: Person, planned: PlannedAttempt, reason: str) -> None:
+    """For an attempt that has used up its tries, where the operator finds the agent at fault after all."""
+    campaign = _held(operator, planned.campaign)
+    if not reason.strip():
+        raise Refused("Say why this counts as 0. The entry's owner will read it.", field="reason")
+    if not Job.objects.filter(pk=planned.job_id, status=Job.Status.FAILED).update(status=Job.Status.CANCELLED):
+        raise Refused("Only an attempt that has used up its tries can be ruled on.", status=409)
+    entry, version = campaign.agent.entry, planned.variant.version
+    planned.attempt = Attempt.objects.create(entry=entry, release=campaign.release, variant=planned.variant)
+    planned.save(update_fields=["attempt"])
+    Grade.objects.create(attempt=planned.attempt, version=version, score=0, ruling=reason)
+    record("ruled-zero", f"Ruled that {planned.attempt} scores 0: {reason}", operator, version=version)
+    entry_changed(entry)
+
+
+def _listings(release: Release, task_set: str, tier: str) -> Sequence[Listing]:
+    _require_open(release)
+    listed = release.listings.select_related("version").prefetch_related("version__variants")
+    chosen = [each for each in listed if task_set in ("", each.set) and tier in ("", *each.tiers)]
+    if not chosen:
+        raise Refused(f"{release} has no tasks in this set and tier.", field="tier" if tier else "task_set")
+    return chosen
+
+
+def _require_open(release: Release) -> None:
+    if release not in open_releases():
+        raise Refused(f"{release} has closed, and takes no more attempts.", field="release", status=409)
+
+
+def _refuse_unrunnable(agent: Agent, private: bool) -> None:
+    """Each attempt checks this again, by the settings of the worker that makes it."""
+    try:
+        ready = runnable(agent)
+        if private:
+            ready.require_private_access()
+    except MissingPart as missing:
+        raise Refused(str(missing)) from missing
+
+
+def _new_job() -> Job:
+    """In bulk, so that an engineer's single trial goes ahead of it."""
+    return jobs.enqueue(make_attempt, queue="runs", bulk=True)
+
+
+def _held(operator: Person, campaign: Campaign) -> Campaign:
+    require_operator(operator)
+    return Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+
+
+def _change(operator: Person, campaign: Campaign, verb: str, cancelled: bool) -> None:
+    Campaign.objects.filter(pk=campaign.pk).update(cancelled_at=timezone.now() if cancelled else None)
+    record(f"run-{verb}", f"{verb.title()} the run of {campaign.agent} on {campaign.scope}", operator, run=campaign.pk)
+    entry_changed(campaign.agent.entry)

@@ -1,0 +1,105 @@
+from typing import Any
+
+from django import forms
+
+from leaderboard.entries.forms import LONGEST_REASON
+from leaderboard.models import Agent, Cause, Entry, TaskSet
+from leaderboard.runs.campaigns import MAX_REPEATS, open_releases
+from leaderboard.runs.causes import TAXONOMY
+from portal.models import Person, Role
+from review.models import Tier
+
+LONGEST_COMMAND = 20_000
+LARGEST = 10**9
+
+
+class AgentForm(forms.Form):
+    endpoint = forms.CharField(
+        label="Model",
+        max_length=100,
+        required=False,
+        help_text="openai/NAME or anthropic/NAME. Its key stays in this site’s settings, and never enters the sandbox.",
+    )
+    command = forms.CharField(
+        max_length=LONGEST_COMMAND,
+        required=False,
+        widget=forms.Textarea({"rows": 3, "class": "code", "spellcheck": "false"}),
+        help_text="Leave it empty for the built-in agent. Otherwise this shell line runs in the sandbox, with the "
+        "prompt as its input, and reaches the model through the gateway.",
+    )
+    harness = forms.CharField(max_length=100, required=False, help_text="Its name and version. Needed for a command.")
+    effort = forms.CharField(
+        max_length=50, required=False, help_text="The built-in agent passes it on as the reasoning effort."
+    )
+    organisation = forms.CharField(max_length=150, required=False)
+    owner = forms.ModelChoiceField(
+        Person.objects.none(),
+        required=False,
+        empty_label="Nobody else",
+        label="Run for",
+        help_text="This developer can read its trajectories and outputs on public tasks.",
+    )
+    minutes = forms.IntegerField(
+        label="Minutes", min_value=1, max_value=10**6, required=False, help_text="Never more than the task allows."
+    )
+    max_steps = forms.IntegerField(
+        label="Steps", min_value=1, max_value=LARGEST, required=False, help_text="Replies of the model."
+    )
+    max_cost_usd = forms.FloatField(
+        label="US dollars", min_value=0.01, max_value=LARGEST, required=False, help_text="Needs the model’s price."
+    )
+    context_tokens = forms.IntegerField(
+        label="Context window", min_value=2048, max_value=LARGEST, required=False, help_text="In tokens."
+    )
+    text_only = forms.BooleanField(label="The model cannot see images", required=False)
+
+    def __init__(self, *data: Any, **options: Any) -> None:
+        super().__init__(*data, **options)
+        self.fields["owner"].queryset = Person.objects.holding(Role.DEVELOPER)  # type: ignore[attr-defined]
+
+    def unsaved(self) -> tuple[Entry, Agent]:
+        given = self.cleaned_data
+        names = {name: " ".join(given[name].split()) for name in ("harness", "effort", "organisation")}
+        copied = {
+            name: given[name] for name in ("endpoint", "max_steps", "max_cost_usd", "context_tokens", "text_only")
+        }
+        command = given["command"].replace("\r\n", "\n")  # as browsers send line ends, which a shell cannot take
+        agent = Agent(**copied, command=command, max_seconds=given["minutes"] and given["minutes"] * 60)
+        return Entry(owner=given["owner"], **names), agent
+
+
+class StartForm(forms.Form):
+    release = forms.ModelChoiceField(None, empty_label=None, to_field_name="slug")
+    task_set = forms.ChoiceField(
+        label="Task set", choices=[("", "Public and private"), *TaskSet.choices], required=False
+    )
+    tier = forms.ChoiceField(choices=[("", "All tiers"), *Tier.choices], required=False)
+    repeats = forms.IntegerField(
+        min_value=1, max_value=MAX_REPEATS, initial=1, help_text="Attempts at each variant. They are averaged."
+    )
+
+    def __init__(self, *data: Any) -> None:
+        super().__init__(*data)
+        self.fields["release"].queryset = open_releases()  # type: ignore[attr-defined]
+
+
+class CauseForm(forms.Form):
+    cause = forms.TypedChoiceField(
+        choices=[
+            ("", "Choose one"),
+            *((cause.value, f"{kind.family}: {cause.label}") for cause, kind in TAXONOMY.items()),
+        ],
+        coerce=Cause,
+    )
+    note = forms.CharField(
+        max_length=LONGEST_REASON, required=False, widget=forms.Textarea({"rows": 2}), help_text="Only staff read this."
+    )
+
+
+class RulingForm(forms.Form):
+    reason = forms.CharField(
+        label="Why it counts as 0",
+        max_length=LONGEST_REASON,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="The entry’s owner reads this.",
+    )

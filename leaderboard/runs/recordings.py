@@ -1,0 +1,74 @@
+"""Storing, scoring and publishing the record of an agent's work."""
+
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.utils import timezone
+
+from evaluation import trajectory
+from evaluation.archiving import Archived
+from evaluation.results import PASS_MARK
+from evaluation.tool_use import ToolKind
+from evaluation.trajectory import Trajectory
+from leaderboard.access import require_operator
+from leaderboard.models import Attempt, Grade, Listing, Recording, Release
+from leaderboard.pool.exposure import public_tasks
+from portal.events import record
+from portal.files import read_blob
+from portal.folders import save_folder, store_tree
+from portal.models import FolderFile, Person, TaskVersion, Variant
+from portal.refusals import Refused
+
+FAILED = Q(score__lt=PASS_MARK)
+ON_PUBLIC_TASKS = Q(task=None) | Q(task__in=public_tasks())
+
+
+def path_of(version: TaskVersion) -> str:
+    """CLUSTER/NAME: an imported task's own id, and for one of ours its cluster and slug."""
+    return version.spec.get("ale", {}).get("id") or f"{version.subdomain.cluster_id}/{version.task.slug}"
+
+
+def attach_trajectory(recording: Recording, archived: Archived, folder: Path) -> None:
+    recording.files = save_folder(store_tree(folder))
+    recording.totals = archived.totals.model_dump() if archived.totals else recording.totals
+    for kind in ToolKind:
+        setattr(recording, f"{kind}_calls", archived.calls[kind])
+
+
+def trajectory_of(recording: Recording) -> Trajectory | None:
+    file = FolderFile.objects.filter(folder=recording.files_id, path=trajectory.FILE_NAME).first()
+    return Trajectory.model_validate_json(read_blob(file.blob)) if file else None
+
+
+def attempt_of(recording: Recording, release: Release, variant: Variant) -> Attempt:
+    """Not yet saved."""
+    copied = {name: getattr(recording, name) for name in ("entry_id", "output_id", "cost_usd", "seconds", "tokens")}
+    return Attempt(release=release, variant=variant, **copied)
+
+
+def scored(recordings: QuerySet[Recording]) -> QuerySet[Recording]:
+    """Each with its `score` and `grade_id`. A regrade counts once a release lists the version that gave it."""
+    in_force = Q(version=F("attempt__variant__version")) | Exists(Listing.objects.filter(version=OuterRef("version")))
+    latest = Grade.objects.filter(in_force, attempt=OuterRef("attempt")).order_by("-version__number")[:1]
+    score = Case(When(attempt=None, then="reported_score"), default=Subquery(latest.values("score")))
+    return recordings.annotate(score=score, grade_id=Subquery(latest.values("pk")))
+
+
+@transaction.atomic
+def publish(operator: Person, recordings: QuerySet[Recording]) -> int:
+    """Anyone may then read them, with their outputs. One of a private task would give the task away, and is left."""
+    require_operator(operator)
+    count = recordings.filter(ON_PUBLIC_TASKS, published_at=None).update(published_at=timezone.now())
+    if not count:
+        raise Refused("There is nothing to publish. A private task's trajectories cannot be published.", status=409)
+    record("trajectories-published", f"Published {count} trajectories, with their outputs", operator)
+    return count
+
+
+@transaction.atomic
+def unpublish(operator: Person, recordings: QuerySet[Recording]) -> int:
+    require_operator(operator)
+    if count := recordings.exclude(published_at=None).update(published_at=None):
+        record("trajectories-unpublished", f"Took back {count} published trajectories", operator)
+    return count

@@ -1,0 +1,94 @@
+"""The operator's pages: agents, and their runs."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from leaderboard.models import Agent, Campaign, Grade, PlannedAttempt
+from leaderboard.runs import campaigns
+from leaderboard.runs.agents import register_agent
+from leaderboard.runs.forms import AgentForm, RulingForm, StartForm
+from leaderboard.runs.progress import Stage, progress_of, staged
+from portal.access import SignedInRequest, signed_in
+from portal.forms import posted
+from portal.models import Role
+from portal.refusals import shown_on
+
+PAGE_SIZE = 50
+
+
+@signed_in(Role.OPERATOR)
+def runs(request: SignedInRequest) -> HttpResponse:
+    page = Paginator(Campaign.objects.select_related("agent__entry", "release"), 20).get_page(request.GET.get("page"))
+    agents = Agent.objects.select_related("entry").order_by("-pk")
+    return render(request, "runs/runs.html", {"agents": agents, "page": page, "runs": progress_of(page)})
+
+
+@signed_in(Role.OPERATOR)
+def new_agent(request: SignedInRequest) -> HttpResponse:
+    form = AgentForm(posted(request), initial={"organisation": request.user.organisation})
+    if form.is_valid():
+        with shown_on(form):
+            return redirect("agent", register_agent(request.user, *form.unsaved()).pk)
+    return render(request, "runs/new_agent.html", {"form": form})
+
+
+@signed_in(Role.OPERATOR)
+def agent(request: SignedInRequest, pk: int) -> HttpResponse:
+    shown, form = get_object_or_404(Agent, pk=pk), StartForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            return redirect("run", campaigns.start_campaign(request.user, shown, **form.cleaned_data).pk)
+    context = {
+        "agent": shown,
+        "form": form,
+        "has_release": campaigns.open_releases().exists(),
+        "runs": progress_of(shown.campaigns.select_related("agent__entry", "release")),
+    }
+    return render(request, "runs/agent.html", context)
+
+
+@signed_in(Role.OPERATOR)
+def run(request: SignedInRequest, pk: int) -> HttpResponse:
+    campaign = get_object_or_404(Campaign, pk=pk)
+    stage = request.GET.get("stage") if request.GET.get("stage") in Stage.values else None
+    first_grade = Grade.objects.filter(attempt=OuterRef("attempt"), version=OuterRef("variant__version"))
+    planned = staged(campaign.planned.select_related("job", "variant__version", "attempt__recording"))
+    planned = planned.annotate(score=Subquery(first_grade.values("score"))).defer("variant__version__spec")
+    page = Paginator(planned.filter(stage=stage) if stage else planned, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "campaign": campaign,
+        "progress": progress_of([campaign])[0],
+        "stage": stage,
+        "page": page,
+        "attempts": [(each, Stage(each.stage)) for each in page],
+    }
+    return render(request, "runs/run.html", context)
+
+
+@require_POST
+@signed_in(Role.OPERATOR)
+def cancel(request: SignedInRequest, pk: int) -> HttpResponse:
+    campaigns.cancel_campaign(request.user, get_object_or_404(Campaign, pk=pk))
+    return redirect("run", pk)
+
+
+@require_POST
+@signed_in(Role.OPERATOR)
+def resume(request: SignedInRequest, pk: int) -> HttpResponse:
+    campaigns.resume_campaign(request.user, get_object_or_404(Campaign, pk=pk))
+    return redirect("run", pk)
+
+
+@signed_in(Role.OPERATOR)
+def planned_attempt(request: SignedInRequest, pk: int) -> HttpResponse:
+    planned, form = get_object_or_404(PlannedAttempt, pk=pk), RulingForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            campaigns.rule_zero(request.user, planned, **form.cleaned_data)
+            messages.success(request, "It counts as 0.")
+            return redirect("run", planned.campaign_id)
+    return render(request, "runs/planned.html", {"planned": planned, "job": planned.job, "form": form})
