@@ -57,17 +57,20 @@ DESK = [
     "review.desk.panels",
     "portal.outreach.desk.panels",
     "leaderboard.desk.panels",
+    "leaderboard.runs.desk.panels",
     "portal.desk.panels",
 ]
 SCHEDULE_SECONDS = {
     "portal.uploads.receiving.remove_abandoned": 3600,
     "portal.housekeeping.remove_unused": 3600,
     "leaderboard.pool.rotation.rotate_if_due": 600,
+    "leaderboard.runs.attempting.destroy_leftover_machines": 300,
+    "leaderboard.imports.runs.placing.place_waiting": 600,
 }
 
 # Database, files, broker and mail. The demo always uses its own.
 
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "lastexam.sqlite3",
@@ -75,7 +78,10 @@ DATABASES = {
         "CONN_MAX_AGE": 600,
     }
 }
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}}
+CACHES: dict[str, dict[str, Any]] = {
+    name: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}
+    for name in ("default", "process")
+}
 if not DEMO and env.str("DATABASE_URL", ""):
     DATABASES["default"] = env.db("DATABASE_URL") | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
     # Rate limits have to hold across web processes, also while the broker is away.
@@ -265,6 +271,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["portal.api.throttling.Throttle"],
     "EXCEPTION_HANDLER": "portal.api.errors.respond",
     "NUM_PROXIES": PROXIES,
+    "UNICODE_JSON": False,  # an error may quote a lone surrogate, which UTF-8 cannot hold
 }
 API_REQUESTS_PER_MINUTE = env.int("LASTEXAM_API_REQUESTS_PER_MINUTE", 600)
 SPECTACULAR_SETTINGS = {

@@ -46,3 +46,27 @@ def sign_in(browser, site, email, password=PASSWORD, **options):
 
 def fits_its_window(page):
     return page.evaluate("() => document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def press(page, name):
+    assert fits_its_window(page)
+    page.get_by_role("button", name=name).first.click()
+
+
+def follow(page, name):
+    assert fits_its_window(page)
+    page.get_by_role("link", name=name).first.click()
+
+
+def fill(page, values):
+    for label, value in values.items():
+        page.get_by_label(label).fill(value)
+
+
+def sees(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def given(name, content):
+    """A file for a file input."""
+    return {"name": name, "mimeType": "", "buffer": content if isinstance(content, bytes) else content.encode()}

@@ -1,0 +1,60 @@
+import hashlib
+import os
+import random
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from tests.drills.work import SETTINGS, TUS, Developer, board, rows_right
+from tests.site import Site, wait_for
+from tests.sizes import GrownSite
+
+SCAN = random.Random(2).randbytes(3 * 2**20)
+DISK_MB = 230
+
+
+@contextmanager
+def full_disks(site):
+    fillers = [machine.disk / "filler" for machine in site.machines]
+    for filler in fillers:
+        with filler.open("wb") as stream:
+            os.posix_fallocate(stream.fileno(), 0, shutil.disk_usage(filler.parent).free)
+    yield
+    for filler in fillers:
+        filler.unlink()
+
+
+@contextmanager
+def on_one_machine(folder):
+    site = Site(folder, disk_mb=DISK_MB, **SETTINGS)
+    site.run("prepare")
+    developer = Developer(site, tasks=3, entries=1)
+    with site:
+        yield site, developer
+
+
+@contextmanager
+def on_several(folder):
+    with GrownSite(folder, disk_mb=DISK_MB, **SETTINGS) as site:
+        yield site, Developer(site, tasks=3, entries=1)
+
+
+@pytest.mark.parametrize("running", [on_one_machine, on_several])
+def test_a_full_disk_gives_an_error_and_all_goes_on_once_there_is_room(running, tmp_path):
+    with running(tmp_path) as (site, developer):
+        [entry], url = developer.entries, developer.begin_upload(SCAN)
+        developer.insist("PATCH", url, TUS | {"Upload-Offset": "0"}, content=SCAN[:1000])
+
+        with full_disks(site):
+            refusals = [
+                developer.ask("PATCH", url, TUS | {"Upload-Offset": "1000"}, content=SCAN[1000:20_000]),
+                developer.ask("POST", "/api/v1/submissions/", **developer.submission(entry)),
+            ]
+            assert [(each.status_code, "disk" in each.json()["detail"]) for each in refusals] == [(507, True)] * 2
+            assert developer.ask("GET", "/").status_code == 200
+
+        assert developer.finish_upload(url, SCAN)["sha256"] == hashlib.sha256(SCAN).hexdigest()
+        developer.submit(entry)
+        [row] = wait_for(lambda: [row for row in board(site) if row[0]])
+        assert row[4] == pytest.approx(sum(rows_right(entry, task) for task in developer.tasks) / 15, abs=1e-4)

@@ -1,0 +1,102 @@
+"""The demo, served from a wheel that is installed outside the checkout."""
+
+import re
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import httpx
+import psutil
+import pytest
+
+from tests.site import ROOT, Site
+
+
+@pytest.fixture(scope="module")
+def command(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    venv.create(folder / "venv", symlinks=True)
+    [wheel], [packages] = folder.glob("*.whl"), folder.glob("venv/lib/*/site-packages")
+    install = ["--python", folder / "venv/bin/python", "install", "--quiet", "--no-deps", "--no-index", wheel]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    # It borrows our dependencies. Our link to the checkout is a .pth file among them, which this does not follow.
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "venv/bin/lastexam"
+
+
+@pytest.fixture(scope="module")
+def demo(command, tmp_path_factory):
+    elsewhere = {"DATABASE_URL": "postgres://127.0.0.1:1/real", "CELERY_BROKER_URL": "redis://127.0.0.1:1"}
+    with Site(tmp_path_factory.mktemp("demo"), "--demo", command=command, **elsewhere) as site:
+        yield site
+
+
+def get(site, path):
+    return httpx.get(site.url + path, timeout=60, trust_env=False).raise_for_status()
+
+
+def desk(site, account):
+    email, password = re.search(rf" ({account}@\S+) +(\S+)", site.printed).groups()
+    with httpx.Client(base_url=site.url, follow_redirects=True, timeout=60, trust_env=False) as client:
+        client.get("/account/login/")
+        form = {"login": email, "password": password, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+        return client.post("/account/login/", data=form).raise_for_status().text
+
+
+def test_the_wheel_serves_its_own_templates_and_styles(demo, command):
+    assert str(command.parent.parent) in demo.run("shell", "--no-imports", "-c", "import portal; print(portal)")
+    assert "The tasks are examples and the agents are scripts" in get(demo, "/").text
+    assert "--accent" in get(demo, "/static/site.css").text
+
+
+@pytest.mark.parametrize("task_set", ["public", "private"])
+def test_scripted_agents_of_different_skill_are_ranked(demo, task_set):
+    rows = get(demo, f"/api/v1/leaderboard/?set={task_set}").json()["results"]
+    assert len(rows) >= 6
+    assert all(row["rank"] and row["model"].startswith("scripted-") for row in rows)
+    assert rows[0]["mean_score"] > rows[-1]["mean_score"]
+
+
+@pytest.mark.parametrize("tier", ["near-term", "full-spectrum", "last-exam"])
+def test_every_tier_has_a_board(demo, tier):
+    assert get(demo, f"/api/v1/leaderboard/?tier={tier}").json()["results"][0]["tasks"] >= 3
+
+
+def test_the_papers_results_are_reported_in_a_release_of_their_own(demo):
+    rows = get(demo, "/api/v1/leaderboard/?release=ale-paper").json()["results"]
+    assert {(row["trust"], row["tasks"]) for row in rows} == {("reported", 152)}
+
+
+@pytest.mark.parametrize(
+    ("account", "waiting"),
+    [
+        ("advisor", "Demo applicant"),
+        ("expert", "annealed ceria"),
+        ("engineer", "break clause"),
+        ("reviewer", "grocery scanner data"),
+        ("chair", "federal civil docket"),
+        ("operator", "dispute"),
+        ("developer", "scripted-senior"),
+    ],
+)
+def test_each_role_lands_on_something_to_do(demo, account, waiting):
+    assert waiting in desk(demo, account)
+
+
+def test_it_keeps_apart_from_real_data(demo):
+    assert not (demo.data / "lastexam.sqlite3").exists()
+    assert (demo.data / "demo" / "lastexam.sqlite3").exists()
+
+
+def test_ctrl_c_stops_all_of_it_and_the_next_start_keeps_the_demo(demo):
+    board = get(demo, "/api/v1/leaderboard/").json()
+    started = psutil.Process(demo.process.pid).children(recursive=True)
+    demo.stop()
+    assert demo.process.returncode == 0
+    _, alive = psutil.wait_procs(started, timeout=30)
+    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+
+    demo.start()
+    assert get(demo, "/api/v1/leaderboard/").json() == board

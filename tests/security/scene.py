@@ -1,0 +1,131 @@
+"""A site with something at every stage, in which each secret carries a marker and each text tries to be markup."""
+
+import io
+from dataclasses import dataclass
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+
+from leaderboard.boards.reported import load_paper_results
+from leaderboard.entries.disputes import dispute_grade
+from leaderboard.entries.entering import create_entry
+from leaderboard.entries.submitting import check_outputs
+from leaderboard.models import Grade
+from portal import jobs, trials
+from portal.accounts.tokens import issue_token
+from portal.drafts.errands import start_import
+from portal.drafts.files import add_files
+from portal.files import scratch
+from portal.folders import save_folder
+from portal.models import Application, Draft, Person, Role, Subdomain, Token
+from portal.outreach.applications import apply
+from portal.outreach.invitations import invite
+from portal.uploads.receiving import begin_upload, upload_from
+from review.comments import add_comment
+from review.committee.voting import cast_vote
+from review.dry_run.outcome import send_back
+from tests.evaluation.ale.trees import card
+from tests.evaluation.building import write_files
+from tests.leaderboard.scenes import graded, publish
+from tests.people import make_person
+from tests.review import steps
+from tests.tasks import COSTS, stored, task_files
+
+MARKUP = "=1+1 <script>alert('planted')</script><img src=x onerror=alert('planted')>"
+PAGE = "<svg xmlns='http://www.w3.org/2000/svg'><script>alert('planted')</script></svg>"
+
+STAFF = {"engineer", "reviewer", "second", "chair", "operator"}
+# Each marker, and everybody who may come across it.
+SECRETS = {
+    "keyofthepublictask": {"expert", *STAFF},
+    "keyoftheprivatetask": {"expert", *STAFF},
+    "privatework": {"expert", *STAFF},
+    "underreview": {"expert", *STAFF},
+    "unsubmitted": {"expert"},
+    "amongstaff": STAFF,
+    "developersoutput": {"developer", *STAFF},
+    "outputforaprivatetask": STAFF,
+}
+
+
+@dataclass
+class Scene:
+    people: dict[str, Person]
+    tokens: dict[str, str]
+
+
+def marked(title, key, work=""):
+    """`key` is in the answer key, and `work` in all that the agent sees."""
+    files = task_files(f"{title} {work} {MARKUP}")
+    return files | {
+        "task.toml": files["task.toml"].replace("Price each", f"{work} {MARKUP} Price each"),
+        "input/quotes.csv": f"{files['input/quotes.csv']}{title}{work},1,1\n",
+        f"input/{work}drawing.svg": PAGE,
+        f"input/{work}<img src=x onerror=alert('planted')>.html": PAGE,
+        "reference/costs.csv": f"{COSTS}Fees,{key}\n",
+    }
+
+
+def wrong(marker):
+    return f"{COSTS}Fees,{marker}\n"
+
+
+def set_the_scene():
+    cast = steps.make_cast()
+    outsiders = {"rival expert": Role.EXPERT, "advisor": Role.ADVISOR, "rival developer": Role.DEVELOPER}
+    people = vars(cast) | {name: make_person(role) for name, role in (outsiders | {"developer": "developer"}).items()}
+    for name, person in people.items():
+        person.name, person.credit = f"{name} {MARKUP}", MARKUP
+        person.organisation = person.organisation if name in STAFF else MARKUP
+        person.save()
+    _outreach(people["advisor"])
+    _a_draft(cast.expert)
+    _tasks_at_the_gates(cast)
+    _results(cast, people["developer"])
+    with scratch() as checkout:
+        call_command("import_tasks", write_files(checkout, card(title=MARKUP)), "--json", stdout=io.StringIO())
+    jobs.work_off()
+    return Scene(people, {name: issue_token(person, MARKUP, Token.Scope.values) for name, person in people.items()})
+
+
+def _outreach(advisor):
+    subdomain = Subdomain.objects.first()
+    invite(advisor, "invitee@example.org", MARKUP, subdomain, message=MARKUP)
+    apply(Application(name=MARKUP, email="applicant@example.org", subdomain=subdomain, project=MARKUP))
+
+
+def _a_draft(expert):
+    task = steps.drafted(expert, marked("Draft", "unsubmitted", "unsubmitted"))
+    draft = Draft.objects.get(task=task)
+    add_files(draft, stored({"variants/second/input/unsubmitted.txt": "unsubmitted"}))
+    begin_upload(expert, "unsubmitted.bin", 10, draft=draft, folder="input")
+    start_import(draft, upload_from(expert, SimpleUploadedFile("unsubmitted.zip", b"not a zip")))
+    files = marked("Draft", "unsubmitted", "unsubmitted")
+    trials.try_output(task, save_folder(stored(files)), expert, save_folder(stored({"costs.csv": wrong("guess")})))
+
+
+def _tasks_at_the_gates(cast):
+    returned = steps.claimed(cast, marked("Returned", "underreview", "underreview"))
+    send_back(cast.engineer, returned.current, f"underreview {MARKUP}")
+    loose = marked("Claimed", "1", "underreview")
+    steps.claimed(cast, loose | {"task.toml": loose["task.toml"].replace("abs = 0.01", "abs = 100000")})
+    split = steps.at_committee(cast, marked("Split", "underreview", "underreview"))
+    for reviewer, verdict in ((cast.reviewer, "accept"), (cast.second, "reject")):
+        cast_vote(reviewer, split.current, steps.ballot(verdict))
+    voted = steps.at_committee(cast, marked("Voted", "underreview", "underreview"))
+    add_comment(cast.engineer, voted, f"amongstaff {MARKUP}")
+    add_comment(cast.expert, voted, f"underreview {MARKUP}")
+    cast_vote(cast.second, voted.current, steps.ballot(comment=f"amongstaff {MARKUP}"))
+
+
+def _results(cast, developer):
+    public = steps.accepted(cast, marked("Public", "keyofthepublictask"))
+    private = steps.accepted(cast, marked("Private", "keyoftheprivatetask", "privatework"))
+    publish([public], [private], name=MARKUP, changelog=MARKUP)
+    load_paper_results()
+    entry = create_entry(developer, MARKUP, MARKUP)
+    output = {f"{public.slug}/output/costs.csv": wrong("developersoutput"), f"{public.slug}/output/a.svg": PAGE}
+    graded(entry, output)
+    graded(entry, output | {"notes.txt": "Only checked."}, action=check_outputs)
+    graded(entry, {f"{private.slug}/output/costs.csv": wrong("outputforaprivatetask")}, "private", cast.operator)
+    dispute_grade(developer, Grade.objects.get(version=public.accepted), MARKUP)

@@ -1,0 +1,72 @@
+"""Every page, API route, download, error, mail and log line, as every role and as a stranger."""
+
+import csv
+import logging
+from itertools import product
+
+import pytest
+from django.test import Client
+
+from leaderboard.models import Grade
+from portal.models import Invitation, Upload
+from tests.people import client_of
+from tests.security.scene import SECRETS, set_the_scene
+from tests.security.walking import Atlas, ask
+
+pytestmark = pytest.mark.django_db
+
+
+def test_secrets_reach_only_those_who_may_see_them_and_text_stays_text(mailoutbox, caplog, settings):
+    """One test, since the walk is what takes the time."""
+    settings.API_REQUESTS_PER_MINUTE = 0
+    caplog.set_level(logging.INFO)
+    scene = set_the_scene()
+    atlas, replies = walk(scene)
+
+    unvisited = atlas.routes.keys() - atlas.addresses.keys()
+    assert not unvisited, f"The scene has nothing for {sorted(unvisited)}"
+    assert [reply for reply in replies if reply.status >= 500] == []
+    for marker, readers in SECRETS.items():
+        shown = [reply for reply in replies if marker in reply.text.lower()]
+        assert shown, f"nobody was shown {marker}, so its absence proves nothing"
+        assert [reply for reply in shown if reply.who not in readers] == [], marker
+        may_read = {scene.people[name].email for name in readers}
+        assert {mail.to[0] for mail in mailoutbox if marker in f"{mail.subject} {mail.body}"} <= may_read, marker
+        assert marker not in caplog.text
+
+    assert [reply for reply in replies if runs_what_was_planted(reply)] == []
+    assert [reply for reply in replies if reply.is_page and not has_a_strict_policy(reply)] == []
+    assert [reply for reply in replies if holds_a_formula(reply)] == []
+
+
+def walk(scene):
+    clients = {name: client_of(person, raise_request_exception=False) for name, person in scene.people.items()}
+    clients["stranger"] = Client(raise_request_exception=False)
+    atlas = Atlas()
+    replies = list(atlas.follow_links(clients))
+    linked = set(atlas)
+    insiders = [clients[name] for name in ("operator", "expert", "engineer")]
+    ids = [*Grade.objects.values_list("pk", flat=True), *Upload.objects.values_list("pk", flat=True)]
+    atlas.guess_the_rest(insiders, id=ids, token=Invitation.objects.values_list("token", flat=True))
+    for address, (who, client) in product(atlas, clients.items()):
+        replies += [ask(client, who, address, method) for method in ["POST", *["GET"] * (address not in linked)]]
+    for address, (who, token) in product(atlas, scene.tokens.items()):
+        if address.startswith("/api/") and "schema" not in address:
+            replies.append(ask(Client(headers={"Authorization": f"Bearer {token}"}), who, address))
+    return atlas, replies
+
+
+def runs_what_was_planted(reply):
+    kind = reply.headers.get("Content-Type", "")
+    is_inert = kind.startswith("application/json") or reply.headers.get("Content-Disposition", "").startswith("attach")
+    return not is_inert and ("<script>alert" in reply.text or "<img src=x" in reply.text)
+
+
+def has_a_strict_policy(reply):
+    policy = reply.headers.get("Content-Security-Policy", "")
+    return "default-src 'self'" in policy and "unsafe" not in policy
+
+
+def holds_a_formula(reply):
+    rows = csv.reader(reply.text.splitlines()) if reply.headers.get("Content-Type", "").startswith("text/csv") else ()
+    return any(cell.startswith("=") for row in rows for cell in row)

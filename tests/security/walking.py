@@ -1,0 +1,109 @@
+"""Finding real addresses for every route, and asking for them as one person after another."""
+
+import html
+import io
+import re
+import zipfile
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from urllib.parse import urljoin, urlsplit
+
+from django.db import transaction
+from django.urls import NoReverseMatch, Resolver404, URLResolver, get_resolver, resolve, reverse
+
+LINK = re.compile(r'(?:href|src|action|formaction|hx-get|hx-post)="([^"#]+)')
+EACH_ROUTE = 8
+
+
+@dataclass(frozen=True)
+class Reply:
+    who: str
+    method: str
+    address: str
+    status: int
+    headers: dict[str, str]
+    text: str  # with what a zip holds
+
+    def __repr__(self):
+        return f"{self.method} {self.address} as {self.who}: {self.status}"
+
+    @property
+    def is_page(self):
+        return self.headers.get("Content-Type", "").startswith("text/html")
+
+
+def ask(client, who, address, method="GET"):
+    """Whatever a POST changes is undone."""
+    with transaction.atomic():
+        response = client.generic(method, address, headers={"Tus-Resumable": "1.0.0"})
+        body = response.getvalue()
+        transaction.set_rollback(True)
+    if body.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            body = b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+    notices = " ".join(map(str, getattr(response.wsgi_request, "_messages", ())))
+    client.cookies.pop("messages", None)
+    text = f"{response.headers} {body.decode(errors='replace')} {html.escape(notices)}"
+    return Reply(who, method, address, response.status_code, dict(response.headers), text)
+
+
+def routes(resolver=None, inherited=()):
+    """The parameters of each of our routes, by its name. django-allauth's are about one's own account."""
+    found = {}
+    for entry in (resolver or get_resolver()).url_patterns:
+        parameters = (*inherited, *entry.pattern.regex.groupindex)
+        if isinstance(entry, URLResolver):
+            found |= routes(entry, parameters)
+        elif not entry.callback.__module__.startswith("allauth."):
+            assert entry.name, f"{entry} has no name"
+            found[entry.name] = parameters
+    return found
+
+
+class Atlas:
+    """Addresses by route: those that pages link to, then for the other routes guesses from what those hold."""
+
+    def __init__(self):
+        self.routes = routes()
+        self.addresses = defaultdict(list)
+        self.values = defaultdict(set)
+
+    def __iter__(self):
+        return (address for addresses in self.addresses.values() for address in addresses)
+
+    def add(self, address):
+        with suppress(Resolver404):
+            match = resolve(urlsplit(address).path)
+            known = self.addresses[match.url_name] if match.url_name in self.routes else [address]
+            if address not in known and len(known) < EACH_ROUTE:
+                known.append(address)
+                for name, value in match.kwargs.items():
+                    self.values[name].add(value)
+
+    def follow_links(self, clients):
+        asked = set()
+        for name in self.routes.keys() - self.addresses.keys():
+            with suppress(NoReverseMatch):
+                self.add(reverse(name))
+        while waiting := [address for address in self if address not in asked]:
+            for address, (who, client) in product(waiting, clients.items()):
+                yield (reply := ask(client, who, address))
+                for link in LINK.findall(reply.text) if reply.is_page else ():
+                    if not urlsplit(link).scheme:
+                        self.add(urljoin(address, html.unescape(link)))
+            asked.update(waiting)
+
+    def guess_the_rest(self, insiders, **more_values):
+        """Keeps a guess that is there for somebody."""
+        for name in self.routes.keys() - self.addresses.keys():
+            parameters = self.routes[name]
+            choices = [sorted(self.values[each] | set(more_values.get(each, ())), key=str) for each in parameters]
+            for values in product(*choices):
+                with suppress(NoReverseMatch):
+                    address = reverse(name, kwargs=dict(zip(parameters, values, strict=True)))
+                    if any(ask(client, "", address).status != 404 for client in insiders):
+                        self.add(address)
+                if len(self.addresses.get(name, ())) == EACH_ROUTE:
+                    break
