@@ -53,16 +53,16 @@ class _Album:
     def __init__(self, run: Path, target: Path) -> None:
         self.run, self.target = run, target
         self._count = 0
-        self._copies: dict[str, str | None] = {}
+        self._copies: dict[Path, str | None] = {}
 
     def copy(self, path: str) -> str | None:
-        if path not in self._copies:
-            self._copies[path] = None
-            with suppress(ValueError, OSError):
-                file = find(self.run, relative_path(path))
-                if file and file.is_file() and file.stat().st_size <= MAX_IMAGE_BYTES:
-                    self._copies[path] = self.add(file.read_bytes())
-        return self._copies[path]
+        with suppress(ValueError, OSError):
+            file = find(self.run, relative_path(path))
+            if file and file.is_file() and file.stat().st_size <= MAX_IMAGE_BYTES:
+                if file not in self._copies:
+                    self._copies[file] = self.add(file.read_bytes())
+                return self._copies[file]
+        return None
 
     def add(self, content: bytes) -> str | None:
         """Only the header is read. It keeps a path such as run.json from bringing that file along."""

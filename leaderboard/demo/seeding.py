@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard.boards.reported import load_paper_results
-from leaderboard.demo import gates, results
+from leaderboard.demo import gates, results, runs
 from leaderboard.demo.people import Cast, begin_outreach, gather_cast
 from portal.jobs import work_off
 from portal.models import Job
@@ -26,6 +26,9 @@ def seed(say: Callable[[str], None]) -> Cast:
     load_paper_results()
     _let_jobs_end()
     results.dispute_a_grade()
+    say("Running a scripted agent in the sandbox")
+    runs.run_the_script(cast)
+    _let_jobs_end()
     return cast
 
 

@@ -35,7 +35,7 @@ class Recording(models.Model):
     desktop_calls = models.PositiveIntegerField(default=0)
     other_calls = models.PositiveIntegerField(default=0)
 
-    import_key = models.CharField(max_length=64, null=True, unique=True)
+    import_key = models.CharField(max_length=64, null=True, blank=True, unique=True)
     reported_score = models.FloatField(null=True)
     evaluated = models.BooleanField(default=True, help_text="False if the run never came as far as its grader.")
     graded_here = models.BooleanField(default=False, help_text="Its output was graded, and its own score set aside.")

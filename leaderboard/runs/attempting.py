@@ -8,7 +8,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from evaluation.archiving import archive_trajectory
-from evaluation.errors import GraderFailure, InvalidTask, UnreadableFile
+from evaluation.errors import GraderFailure, InvalidTask, MissingPart, UnreadableFile
 from evaluation.isolation import confined
 from evaluation.judge import Judge
 from evaluation.lifecycle import Work, finished_work, run_agent
@@ -38,9 +38,11 @@ OFF_THE_CLOCK_SECONDS = 12 * 3600  # for making a machine, moving files to it, a
 
 def make_attempt(run: Run) -> None:
     planned = PlannedAttempt.objects.select_related("campaign__agent__entry", "variant__version").get(job=run.job)
-    version = planned.variant.version
+    entry, version = planned.campaign.agent.entry, planned.variant.version
+    if entry.withdrawn_at:
+        raise MissingPart("The agent's entry has been withdrawn, and takes no more attempts. Cancel the run.")
     recording = Recording(
-        entry=planned.campaign.agent.entry,
+        entry=entry,
         task_id=version.task_id,
         task_path=path_of(version),
         variant_index=planned.variant.index,

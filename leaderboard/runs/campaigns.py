@@ -1,23 +1,24 @@
 """Starting an agent on a release, and cancelling and resuming that."""
 
-from collections.abc import Sequence
+from itertools import chain
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from evaluation.errors import MissingPart
 from leaderboard.access import require_operator
 from leaderboard.boards.updating import entry_changed
 from leaderboard.entries.attempts import take_part
+from leaderboard.entries.counting import counted_grades, owed_grades
 from leaderboard.entries.entering import held_open
-from leaderboard.models import Agent, Attempt, Campaign, Grade, Listing, PlannedAttempt, Release, TaskSet
+from leaderboard.models import Agent, Attempt, Campaign, Grade, PlannedAttempt, Release, TaskSet
 from leaderboard.pool.releases import current_release
 from leaderboard.runs.agents import runnable
 from leaderboard.runs.attempting import make_attempt
 from portal import jobs
 from portal.events import record
-from portal.models import Job, Person
+from portal.models import Job, Person, Variant
 from portal.refusals import Refused
 
 MAX_REPEATS = 20
@@ -27,30 +28,39 @@ def open_releases() -> QuerySet[Release]:
     """An earlier release of the series takes no more attempts, so that an old link keeps its numbers."""
     current = current_release()
     aside = Q(number=None, kind=Release.Kind.GRADED)
-    return Release.objects.filter(aside | Q(pk=current.pk) if current else aside).order_by("-pk")
+    releases = Release.objects.filter(aside | Q(pk=current.pk) if current else aside)
+    return releases.order_by(F("number").desc(nulls_last=True), "-pk")
 
 
 @transaction.atomic
 def start_campaign(
-    operator: Person, agent: Agent, release: Release, task_set: str = "", tier: str = "", repeats: int = 1
+    operator: Person,
+    agent: Agent,
+    release: Release,
+    task_set: str = "",
+    tier: str = "",
+    repeats: int = 1,
+    only_new: bool = False,
 ) -> Campaign:
+    """`only_new` leaves out the variants at which the agent has an attempt that counts, as after a rotation."""
     require_operator(operator)
     held_open(operator, agent.entry)
     if not 1 <= repeats <= MAX_REPEATS:
         raise Refused(f"Choose from 1 to {MAX_REPEATS} repeats.", field="repeats")
-    listings = _listings(release, task_set, tier)
-    _refuse_unrunnable(agent, private=any(listing.set == TaskSet.PRIVATE for listing in listings))
+    sets = _variants(release, task_set, tier)
+    if only_new and not (sets := _unattempted(sets, agent, release)):
+        raise Refused("The agent has an attempt at each of these tasks already.", field="only_new")
+    _refuse_unrunnable(agent, private=TaskSet.PRIVATE in sets.values())
     scope = {"agent": agent, "release": release, "set": task_set, "tier": tier}
     if twin := Campaign.objects.filter(**scope, pk__in=PlannedAttempt.objects.awaited().values("campaign")).first():
         raise Refused(f"{twin} is still at work on these very tasks. Let it end, or cancel it.", status=409)
     campaign = Campaign.objects.create(**scope, repeats=repeats)
     PlannedAttempt.objects.bulk_create(
-        PlannedAttempt(campaign=campaign, variant=variant, set=listing.set, repeat=repeat, job=_new_job())
+        PlannedAttempt(campaign=campaign, variant=variant, set=sets[variant], repeat=repeat, job=_new_job())
         for repeat in range(1, repeats + 1)
-        for listing in listings
-        for variant in listing.version.variants.all()
+        for variant in sets
     )
-    for each in sorted({listing.set for listing in listings}):
+    for each in sorted(set(sets.values())):
         take_part(agent.entry, release, each)
     record("run-started", f"Started {agent} on {campaign.scope}", operator, run=campaign.pk)
     return campaign
@@ -100,13 +110,21 @@ def rule_zero(operator: Person, planned: PlannedAttempt, reason: str) -> None:
     entry_changed(entry)
 
 
-def _listings(release: Release, task_set: str, tier: str) -> Sequence[Listing]:
+def _variants(release: Release, task_set: str, tier: str) -> dict[Variant, str]:
+    """Each with its set."""
     _require_open(release)
     listed = release.listings.select_related("version").prefetch_related("version__variants")
     chosen = [each for each in listed if task_set in ("", each.set) and tier in ("", *each.tiers)]
     if not chosen:
         raise Refused(f"{release} has no tasks in this set and tier.", field="tier" if tier else "task_set")
-    return chosen
+    return {variant: listing.set for listing in chosen for variant in listing.version.variants.all()}
+
+
+def _unattempted(sets: dict[Variant, str], agent: Agent, release: Release) -> dict[Variant, str]:
+    grades = (source(release, each) for source in (counted_grades, owed_grades) for each in TaskSet)
+    own = (each.filter(attempt__entry=agent.entry).values_list("version", "attempt__variant__name") for each in grades)
+    met = set(chain.from_iterable(own))
+    return {variant: each for variant, each in sets.items() if (variant.version_id, variant.name) not in met}
 
 
 def _require_open(release: Release) -> None:

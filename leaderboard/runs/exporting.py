@@ -56,7 +56,7 @@ def _record(recording: Recording, agent_id: str, name: str, model: str) -> RunRe
         agent_name=name,
         model=model,
         started_at=recording.started_at.astimezone(UTC).replace(microsecond=0),
-        problem=recording.problem,
+        problem="" if recording.import_key else recording.problem,  # an imported grader's error may quote its key
         **{name: getattr(recording, name) for name in copied},
     )
 

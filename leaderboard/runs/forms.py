@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from leaderboard.entries.forms import LONGEST_REASON
-from leaderboard.models import Agent, Cause, Entry, TaskSet
+from leaderboard.models import Agent, Cause, Entry, Release, TaskSet
 from leaderboard.runs.campaigns import MAX_REPEATS, open_releases
 from leaderboard.runs.causes import TAXONOMY
 from portal.models import Person, Role
@@ -31,13 +31,13 @@ class AgentForm(forms.Form):
     effort = forms.CharField(
         max_length=50, required=False, help_text="The built-in agent passes it on as the reasoning effort."
     )
-    organisation = forms.CharField(max_length=150, required=False)
+    organisation = forms.CharField(max_length=150, required=False, help_text="Who made the agent.")
     owner = forms.ModelChoiceField(
         Person.objects.none(),
         required=False,
         empty_label="Nobody else",
         label="Run for",
-        help_text="This developer can read its trajectories and outputs on public tasks.",
+        help_text="A developer, who sees its work on public tasks.",
     )
     minutes = forms.IntegerField(
         label="Minutes", min_value=1, max_value=10**6, required=False, help_text="Never more than the task allows."
@@ -69,7 +69,7 @@ class AgentForm(forms.Form):
 
 
 class StartForm(forms.Form):
-    release = forms.ModelChoiceField(None, empty_label=None, to_field_name="slug")
+    release = forms.ModelChoiceField(Release.objects.none(), empty_label=None, to_field_name="slug")
     task_set = forms.ChoiceField(
         label="Task set", choices=[("", "Public and private"), *TaskSet.choices], required=False
     )
@@ -77,6 +77,7 @@ class StartForm(forms.Form):
     repeats = forms.IntegerField(
         min_value=1, max_value=MAX_REPEATS, initial=1, help_text="Attempts at each variant. They are averaged."
     )
+    only_new = forms.BooleanField(label="Only tasks that it has not attempted", required=False)
 
     def __init__(self, *data: Any) -> None:
         super().__init__(*data)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import models
 from django.db.models import Case, Count, Q, QuerySet, Sum, Value, When
@@ -60,7 +61,7 @@ class Progress:
         return None if sums["unknown"] else sums["cost"]
 
 
-def staged(planned: QuerySet[PlannedAttempt]) -> QuerySet[PlannedAttempt]:
+def staged(planned: QuerySet[PlannedAttempt]) -> QuerySet[Any]:
     """Each with its `stage`. Those of an attempt that is not yet made are its job's."""
     retrying = Q(job__status=Job.Status.QUEUED) & ~Q(job__error="")
     known = When(attempt__isnull=False, then=Value(Stage.DONE)), When(retrying, then=Value(Stage.RETRYING))

@@ -1,6 +1,7 @@
 """Storing, scoring and publishing the record of an agent's work."""
 
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
@@ -47,7 +48,7 @@ def attempt_of(recording: Recording, release: Release, variant: Variant) -> Atte
     return Attempt(release=release, variant=variant, **copied)
 
 
-def scored(recordings: QuerySet[Recording]) -> QuerySet[Recording]:
+def scored(recordings: QuerySet[Recording]) -> QuerySet[Any]:
     """Each with its `score` and `grade_id`. A regrade counts once a release lists the version that gave it."""
     in_force = Q(version=F("attempt__variant__version")) | Exists(Listing.objects.filter(version=OuterRef("version")))
     latest = Grade.objects.filter(in_force, attempt=OuterRef("attempt")).order_by("-version__number")[:1]

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_validator
 
 from evaluation.ale.checkout import normal_id
+from evaluation.ale.code import TREE
 from evaluation.ale.runs.record import EVALUATION, EVENTS, RUN, STAMP, UNKNOWN_MODEL, RunRecord, Status
 from evaluation.errors import UnreadableFile
 from evaluation.paths import find
@@ -166,7 +167,7 @@ def _facts_of_place(folder: Path) -> _Facts:
 
 
 def _task_path(spelling: str) -> str:
-    path = normal_id(spelling)
+    path = normal_id(spelling).removeprefix(f"{TREE}/")
     if not re.fullmatch(r"[^/]+/[^/]+", path) or len(path.encode()) > LONGEST_TASK_PATH:
         raise UnreadableFile(f"“{spelling[:80]}” is not a task's path, such as tasks/CLUSTER/NAME.")
     return path

@@ -87,7 +87,7 @@ def publish(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def _find(request: HttpRequest, pk: int) -> Any:
     """A recording with its score. A passing one is an answer, so a look by staff goes in the log of answer keys."""
-    recording: Any = get_object_or_404(recordings.scored(recordings_for(request.user)), pk=pk)
+    recording = get_object_or_404(recordings.scored(recordings_for(request.user)), pk=pk)
     passed = recording.attempt_id and (recording.score or 0) >= PASS_MARK
     if passed and isinstance(request.user, Person) and is_staff(request.user):
         note_opening(request.user, recording.attempt.variant.version, "A passing attempt")

@@ -1,0 +1,50 @@
+"""Agents and recordings for tests."""
+
+from itertools import count
+
+from django.utils import timezone
+
+from evaluation.archiving import archive_trajectory
+from leaderboard.entries.attempts import take_part
+from leaderboard.models import Agent, Entry, Grade, Recording
+from leaderboard.runs.agents import register_agent
+from leaderboard.runs.recordings import attach_trajectory, attempt_of, path_of
+from portal.files import scratch, store_bytes
+from portal.folders import save_folder
+from portal.jobs import work_off
+from tests.evaluation.ale.run_folders import trajectory, write_run
+
+SOLVE = (
+    'awk -F, \'NR == 1 { print "item,amount" } NR > 1 { printf "%s,%.2f\\n", $1, $2 * $3 }\' '
+    "input/quotes.csv > output/costs.csv"
+)
+_numbers = count(1)
+
+
+def make_agent(operator, command=SOLVE, **settings):
+    entry = Entry(harness=f"script {next(_numbers)}" if command else "", model="agent")
+    return register_agent(operator, entry, Agent(command=command, **settings))
+
+
+def run_all():
+    work_off("runs")
+    work_off()
+
+
+def make_recording(entry, task, score=0.0, record=None, **files):
+    """As if the entry had been run on the task, in the last release that lists it."""
+    listing = task.listings.last()
+    variant = listing.version.variants.first()
+    facts = {"task_path": path_of(listing.version), "variant_index": 0, "started_at": timezone.now()}
+    recording = Recording(entry=entry, task=task, status="completed", **facts)
+    recording.output = save_folder({"costs.csv": store_bytes(b"item,amount\n")})
+    with scratch() as root:
+        folder = write_run(root / "runs", files={"trajectory.json": record or trajectory(), **files})
+        attach_trajectory(recording, archive_trajectory(folder, root / "kept", recording.task_path), root / "kept")
+    attempt = attempt_of(recording, listing.release, variant)
+    attempt.save()
+    Grade.objects.create(attempt=attempt, version=listing.version, score=score)
+    recording.attempt = attempt
+    recording.save()
+    take_part(entry, listing.release, listing.set)
+    return recording
