@@ -35,6 +35,12 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return spent() - before
 
 
+def chosen_examples(mode: str | None) -> list[Path]:
+    """Those whose checks are all of one mode, or else all that need no judge."""
+    modes = {folder: {check.mode for check in load_task(folder).spec.checks} for folder in sorted(EXAMPLES.glob("*/"))}
+    return [each for each in modes if (modes[each] == {mode} if mode else "semantic" not in modes[each])]
+
+
 def publish(examples: list[Path]) -> dict[str, Path]:
     """Returns each example by the slug of its task."""
     from leaderboard.pool.plans import Placement, Plan
@@ -102,16 +108,12 @@ def main() -> None:
     parser.add_argument("--mode", help="only the examples whose checks are all of this mode, such as tabular")
     parser.add_argument("--copies", type=int, default=1, help="list each example this often, for a larger release")
     options = parser.parse_args()
-    modes = {folder: {check.mode for check in load_task(folder).spec.checks} for folder in sorted(EXAMPLES.glob("*/"))}
-    chosen = [
-        each for each in modes if modes[each] == {options.mode} or not (options.mode or "semantic" in modes[each])
-    ]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(LASTEXAM_DATA_DIR=f"{scratch}/data", DJANGO_SETTINGS_MODULE="portal.settings")
         django.setup()
         call_command("migrate", verbosity=0)
-        measure(publish(chosen * options.copies), Path(scratch), options.turns)
+        measure(publish(chosen_examples(options.mode) * options.copies), Path(scratch), options.turns)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,6 @@ import hashlib
 import http.client
 import json
 import os
-import signal
-import socket
-import subprocess
 import sys
 import tempfile
 import threading
@@ -21,9 +18,10 @@ from pathlib import Path
 
 import psutil
 
+from tests.site import Site
+
 MB = 2**20
 REQUEST_BYTES = 32 * MB  # as the page sends it
-LASTEXAM = str(Path(sys.executable).with_name("lastexam"))
 TOKEN = """
 from portal.accounts.tokens import issue_token
 from portal.models import Person
@@ -76,21 +74,6 @@ def upload(source: Path, port: int, token: str) -> str:
 
 
 @contextmanager
-def serving(data: Path) -> Iterator[tuple[psutil.Process, int, str]]:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
-    environment = {"PATH": os.environ["PATH"], "LASTEXAM_DATA_DIR": str(data)}
-    server = psutil.Popen([LASTEXAM, "serve", "--port", str(port)], env=environment, stdout=subprocess.PIPE, text=True)
-    try:
-        next(line for line in server.stdout if "is running at" in line)
-        token = subprocess.check_output([LASTEXAM, "shell", "--no-imports", "-c", TOKEN], env=environment, text=True)
-        yield server, port, token.strip()
-    finally:
-        server.send_signal(signal.SIGINT)
-        server.wait()
-
-
-@contextmanager
 def watching_memory(server: psutil.Process) -> Iterator[list[int]]:
     processes, done = server.children(recursive=True), threading.Event()
 
@@ -124,11 +107,12 @@ def main() -> int:
         expected = copy_and_hash(source, Path(folder, "copy.bin"))
         local = time.perf_counter() - started
         Path(folder, "copy.bin").unlink()
-        with serving(Path(folder, "data")) as (server, port, token):
+        with Site(folder) as site:
+            token = site.python(TOKEN).strip()
             time.sleep(5)  # until the workers have started
-            with watching_memory(server) as readings:
+            with watching_memory(psutil.Process(site.process.pid)) as readings:
                 started = time.perf_counter()
-                arrived = upload(source, port, token)
+                arrived = upload(source, site.port, token)
                 ours = time.perf_counter() - started
     growth = (max(readings) - readings[0]) / MB
     print(f"copy and hash: {local:.1f} s, {size / MB / local:.0f} MB/s")

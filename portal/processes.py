@@ -1,5 +1,6 @@
 """The processes of one `lastexam serve`: started together, kept alive, and stopped together."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import psutil
 
 STOP_SECONDS = 5
+PR_SET_PDEATHSIG = 1
 
 
 class CannotServe(Exception):
@@ -59,8 +61,18 @@ class Processes:
     def _launch(self, name: str, words: list[str]) -> None:
         # Started from the data directory, so that no stray module in the working directory is imported.
         self.running[name] = psutil.Popen(
-            words, cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL, start_new_session=True
+            words,
+            cwd=self.folder,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+            preexec_fn=_stop_with_parent if sys.platform == "linux" else None,
         )
+
+
+def _stop_with_parent() -> None:
+    """Or a `serve` that is killed would leave its web server holding the port."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def _kill_group(process: psutil.Popen) -> None:

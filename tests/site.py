@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
 
 import psutil
@@ -19,9 +20,21 @@ MOUNT = 'cd "$0" && mount -t tmpfs -o "$1" tmpfs "$0" && cp -a . "$0" && cd .. &
 ON_A_SMALL_DISK = ("unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT)
 
 
+# Below those that the system hands to outgoing connections, so that one stays free while its server restarts.
+_ports = count(10_000 + os.getpid() % 40 * 500)
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_ports))):
+            return port
+
+
+def is_alive(process):
+    """A process's first thread can be a zombie while the others still hold its files."""
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+    return False
 
 
 def wait_for(condition, seconds=120):

@@ -14,6 +14,56 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Agent",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "command",
+                    models.TextField(blank=True, help_text="A shell line. Without one, it is the built-in agent."),
+                ),
+                ("endpoint", models.CharField(blank=True, help_text="openai/NAME or anthropic/NAME.", max_length=100)),
+                ("max_seconds", models.PositiveIntegerField(blank=True, null=True)),
+                ("max_steps", models.PositiveIntegerField(blank=True, null=True)),
+                ("max_cost_usd", models.FloatField(blank=True, null=True)),
+                ("context_tokens", models.PositiveIntegerField(blank=True, null=True)),
+                ("text_only", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Campaign",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "set",
+                    models.CharField(blank=True, choices=[("public", "Public"), ("private", "Private")], max_length=10),
+                ),
+                (
+                    "tier",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("near-term", "Near-Term"),
+                            ("full-spectrum", "Full-Spectrum"),
+                            ("last-exam", "Last-Exam"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("repeats", models.PositiveSmallIntegerField(default=1)),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("cancelled_at", models.DateTimeField(null=True)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="campaigns", to="leaderboard.agent"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Entry",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -77,6 +127,13 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.AddField(
+            model_name="agent",
+            name="entry",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="agent", to="leaderboard.entry"
+            ),
         ),
         migrations.CreateModel(
             name="Grade",
@@ -147,6 +204,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ImportedAgent",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=64, unique=True)),
+                ("label", models.CharField(help_text="The agent's id in its experiment.", max_length=100)),
+                ("named", models.BooleanField(help_text="False until a run.json has given the entry's names in full.")),
+                (
+                    "entry",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="imported_agent",
+                        to="leaderboard.entry",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="OwedGrade",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -173,6 +247,183 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="PlannedAttempt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("set", models.CharField(choices=[("public", "Public"), ("private", "Private")], max_length=10)),
+                ("repeat", models.PositiveSmallIntegerField()),
+                (
+                    "attempt",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="plan",
+                        to="leaderboard.attempt",
+                    ),
+                ),
+                (
+                    "campaign",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="planned", to="leaderboard.campaign"
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="portal.job"
+                    ),
+                ),
+                (
+                    "variant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="portal.variant"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Recording",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "task_path",
+                    models.CharField(help_text="CLUSTER/NAME, as the ALE harness names a task.", max_length=255),
+                ),
+                ("variant_index", models.PositiveIntegerField()),
+                ("started_at", models.DateTimeField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("completed", "Finished"),
+                            ("timeout", "Ran out of budget"),
+                            ("failed", "Ended in an error"),
+                            ("cancelled", "Cut short"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("problem", models.TextField(blank=True, help_text="May quote an answer key.")),
+                ("published_at", models.DateTimeField(null=True)),
+                ("totals", models.JSONField(help_text="The `final_metrics` of the ALE format.", null=True)),
+                ("cost_usd", models.FloatField(null=True)),
+                ("seconds", models.FloatField(null=True)),
+                ("tokens", models.PositiveBigIntegerField(null=True)),
+                ("shell_calls", models.PositiveIntegerField(default=0)),
+                ("desktop_calls", models.PositiveIntegerField(default=0)),
+                ("other_calls", models.PositiveIntegerField(default=0)),
+                ("import_key", models.CharField(blank=True, max_length=64, null=True, unique=True)),
+                ("reported_score", models.FloatField(null=True)),
+                (
+                    "evaluated",
+                    models.BooleanField(default=True, help_text="False if the run never came as far as its grader."),
+                ),
+                (
+                    "graded_here",
+                    models.BooleanField(default=False, help_text="Its output was graded, and its own score set aside."),
+                ),
+                (
+                    "replaced",
+                    models.BooleanField(
+                        default=False, help_text="It gave no score, and another run stands in its place."
+                    ),
+                ),
+                (
+                    "attempt",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recording",
+                        to="leaderboard.attempt",
+                    ),
+                ),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="recordings", to="leaderboard.entry"
+                    ),
+                ),
+                (
+                    "files",
+                    models.ForeignKey(
+                        help_text="The trajectory.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="portal.folder",
+                    ),
+                ),
+                (
+                    "output",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="portal.folder"
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="recordings",
+                        to="portal.task",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Diagnosis",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "cause",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("wrong-strategy", "Wrong strategy"),
+                            ("gave-up", "Gave up"),
+                            ("domain-knowledge", "Domain knowledge"),
+                            ("hallucination", "Hallucination"),
+                            ("output-format", "Output format"),
+                            ("implementation-bug", "Implementation bug"),
+                            ("desktop-interaction", "Desktop interaction"),
+                        ],
+                        max_length=30,
+                    ),
+                ),
+                ("note", models.TextField(blank=True, help_text="For staff: it may quote the answer key.")),
+                ("model", models.CharField(blank=True, max_length=200)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="portal.job"
+                    ),
+                ),
+                (
+                    "recording",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="diagnosis",
+                        to="leaderboard.recording",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "diagnoses",
+            },
         ),
         migrations.CreateModel(
             name="Release",
@@ -282,6 +533,13 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
             },
         ),
+        migrations.AddField(
+            model_name="campaign",
+            name="release",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="campaigns", to="leaderboard.release"
+            ),
+        ),
         migrations.CreateModel(
             name="Board",
             fields=[
@@ -308,6 +566,37 @@ class Migration(migrations.Migration):
                 related_name="attempts",
                 to="leaderboard.release",
             ),
+        ),
+        migrations.CreateModel(
+            name="RunImport",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "upload_key",
+                    models.CharField(help_text="The id of its upload, which it outlives.", max_length=200, unique=True),
+                ),
+                ("file_name", models.CharField(blank=True, max_length=255)),
+                ("report", models.JSONField(null=True)),
+                ("problem", models.TextField(blank=True, help_text="Why it was refused.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="run_imports",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="portal.job"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+            },
         ),
         migrations.CreateModel(
             name="Standing",
@@ -429,6 +718,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="owedgrade",
             constraint=models.UniqueConstraint(fields=("attempt", "version"), name="one_grade_owed_by_a_version"),
+        ),
+        migrations.AddIndex(
+            model_name="recording",
+            index=models.Index(fields=["task_path", "entry"], name="recordings_of_a_task"),
         ),
         migrations.AddConstraint(
             model_name="participation",

@@ -69,7 +69,7 @@ def _database() -> str:
 def _broker() -> str:
     with app.connection_for_write() as broker:
         broker.ensure_connection(max_retries=0)
-        return f"{broker.as_uri()} answers." if "://" in settings.CELERY_BROKER_URL else "A folder in the data directory."
+    return f"{broker.as_uri()} answers." if "://" in settings.CELERY_BROKER_URL else "A folder in the data directory."
 
 
 def answer(run: jobs.Run) -> None:

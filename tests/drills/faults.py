@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import redis
 
+from tests.site import is_alive, wait_for
 from tests.sizes import GrownSite
 
 
@@ -80,8 +81,9 @@ def restart_database(site):
         site.database.start()
     else:
         supervisor = psutil.Process(site.process.pid)
-        _signal([supervisor, *supervisor.children(recursive=True)], signal.SIGKILL)
-        site.process.wait()
+        processes = [supervisor, *supervisor.children(recursive=True)]
+        _signal(processes, signal.SIGKILL)
+        wait_for(lambda: not any(map(is_alive, processes)))
         site.start()
 
 

@@ -10,7 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.site import ROOT, Site
+from tests.site import ROOT, Site, is_alive, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -95,8 +95,7 @@ def test_ctrl_c_stops_all_of_it_and_the_next_start_keeps_the_demo(demo):
     started = psutil.Process(demo.process.pid).children(recursive=True)
     demo.stop()
     assert demo.process.returncode == 0
-    _, alive = psutil.wait_procs(started, timeout=30)
-    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+    wait_for(lambda: not any(map(is_alive, started)), seconds=30)
 
     demo.start()
     assert get(demo, "/api/v1/leaderboard/").json() == board

@@ -1,6 +1,7 @@
 """A site with something at every stage, in which each secret carries a marker and each text tries to be markup."""
 
 import io
+import shlex
 from dataclasses import dataclass
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -10,7 +11,9 @@ from leaderboard.boards.reported import load_paper_results
 from leaderboard.entries.disputes import dispute_grade
 from leaderboard.entries.entering import create_entry
 from leaderboard.entries.submitting import check_outputs
+from leaderboard.imports.runs import uploading
 from leaderboard.models import Grade
+from leaderboard.runs.campaigns import start_campaign
 from portal import jobs, trials
 from portal.accounts.tokens import issue_token
 from portal.drafts.errands import start_import
@@ -24,9 +27,11 @@ from portal.uploads.receiving import begin_upload, upload_from
 from review.comments import add_comment
 from review.committee.voting import cast_vote
 from review.dry_run.outcome import send_back
+from tests.evaluation.ale.run_folders import exchange, png, run_files, trajectory
 from tests.evaluation.ale.trees import card
 from tests.evaluation.building import write_files
-from tests.leaderboard.scenes import graded, publish
+from tests.leaderboard.runs.scenes import make_agent, run_all
+from tests.leaderboard.scenes import graded, publish, zip_file
 from tests.people import make_person
 from tests.review import steps
 from tests.tasks import COSTS, stored, task_files
@@ -45,6 +50,7 @@ SECRETS = {
     "amongstaff": STAFF,
     "developersoutput": {"developer", *STAFF},
     "outputforaprivatetask": STAFF,
+    "agentstranscript": STAFF,
 }
 
 
@@ -82,8 +88,6 @@ def set_the_scene():
     _a_draft(cast.expert)
     _tasks_at_the_gates(cast)
     _results(cast, people["developer"])
-    with scratch() as checkout:
-        call_command("import_tasks", write_files(checkout, card(title=MARKUP)), "--json", stdout=io.StringIO())
     jobs.work_off()
     return Scene(people, {name: issue_token(person, MARKUP, Token.Scope.values) for name, person in people.items()})
 
@@ -121,7 +125,7 @@ def _tasks_at_the_gates(cast):
 def _results(cast, developer):
     public = steps.accepted(cast, marked("Public", "keyofthepublictask"))
     private = steps.accepted(cast, marked("Private", "keyoftheprivatetask", "privatework"))
-    publish([public], [private], name=MARKUP, changelog=MARKUP)
+    release = publish([public], [private], name=MARKUP, changelog=MARKUP)
     load_paper_results()
     entry = create_entry(developer, MARKUP, MARKUP)
     output = {f"{public.slug}/output/costs.csv": wrong("developersoutput"), f"{public.slug}/output/a.svg": PAGE}
@@ -129,3 +133,16 @@ def _results(cast, developer):
     graded(entry, output | {"notes.txt": "Only checked."}, action=check_outputs)
     graded(entry, {f"{private.slug}/output/costs.csv": wrong("outputforaprivatetask")}, "private", cast.operator)
     dispute_grade(developer, Grade.objects.get(version=public.accepted), MARKUP)
+    _runs(cast.operator, release, developer)
+
+
+def _runs(operator, release, developer):
+    """An agent that is run here on both sets, and a run folder that the developer brings."""
+    agent = make_agent(operator, f"ls input; echo agentstranscript {shlex.quote(MARKUP)} | tee output/costs.csv")
+    start_campaign(operator, agent, release)
+    run_all()
+    with scratch() as checkout:
+        call_command("import_tasks", write_files(checkout, card(title=MARKUP)), "--json", stdout=io.StringIO())
+    looked = trajectory(*exchange("screenshot", f"developersoutput {MARKUP}", {"path": "screenshots/0000.png"}))
+    files = run_files(0.0, files={"trajectory.json": looked, "screenshots/0000.png": png(), "output/a.svg": PAGE})
+    uploading.start_import(developer, upload_from(developer, zip_file(files)))

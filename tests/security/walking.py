@@ -14,7 +14,6 @@ from django.db import transaction
 from django.urls import NoReverseMatch, Resolver404, URLResolver, get_resolver, resolve, reverse
 
 LINK = re.compile(r'(?:href|src|action|formaction|hx-get|hx-post)="([^"#]+)')
-EACH_ROUTE = 8
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,8 @@ def routes(resolver=None, inherited=()):
 class Atlas:
     """Addresses by route: those that pages link to, then for the other routes guesses from what those hold."""
 
-    def __init__(self):
+    def __init__(self, each_route=8):
+        self.each_route = each_route
         self.routes = routes()
         self.addresses = defaultdict(list)
         self.values = defaultdict(set)
@@ -77,7 +77,7 @@ class Atlas:
         with suppress(Resolver404):
             match = resolve(urlsplit(address).path)
             known = self.addresses[match.url_name] if match.url_name in self.routes else [address]
-            if address not in known and len(known) < EACH_ROUTE:
+            if address not in known and len(known) < self.each_route:
                 known.append(address)
                 for name, value in match.kwargs.items():
                     self.values[name].add(value)
@@ -105,5 +105,5 @@ class Atlas:
                     address = reverse(name, kwargs=dict(zip(parameters, values, strict=True)))
                     if any(ask(client, "", address).status != 404 for client in insiders):
                         self.add(address)
-                if len(self.addresses.get(name, ())) == EACH_ROUTE:
+                if len(self.addresses.get(name, ())) == self.each_route:
                     break

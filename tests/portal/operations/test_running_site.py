@@ -4,11 +4,12 @@ import os
 import subprocess
 
 import httpx
+import psutil
 import pytest
 
 from tests.model_server import ModelServer
 from tests.servers import SMTP
-from tests.site import LASTEXAM, Site, free_port
+from tests.site import LASTEXAM, Site, free_port, is_alive, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -86,3 +87,9 @@ def test_the_doctor_names_the_fix_for_each_fault(site):
 def test_djangos_deployment_check_is_clean_behind_tls(site):
     behind_tls = {"LASTEXAM_SITE_URL": "https://exam.example.org", "LASTEXAM_PROXIES": "1"}
     assert "no issues (0 silenced)" in site.run("check", "--deploy", "--fail-level=WARNING", **behind_tls)
+
+
+def test_nothing_outlives_a_killed_server(site):
+    started = psutil.Process(site.process.pid).children(recursive=True)
+    site.process.kill()
+    assert wait_for(lambda: not any(map(is_alive, started)))
