@@ -271,6 +271,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["portal.api.throttling.Throttle"],
     "EXCEPTION_HANDLER": "portal.api.errors.respond",
     "NUM_PROXIES": PROXIES,
+    "DEFAULT_METADATA_CLASS": None,  # the schema describes the API, so OPTIONS does not
     "UNICODE_JSON": False,  # an error may quote a lone surrogate, which UTF-8 cannot hold
 }
 API_REQUESTS_PER_MINUTE = env.int("LASTEXAM_API_REQUESTS_PER_MINUTE", 600)

@@ -37,6 +37,7 @@ def test_no_request_ends_in_a_server_error(site):
     words = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/", "--seed=1"]
     words += ["--checks=not_a_server_error", "--phases=coverage,fuzzing", "--max-examples=10", "--warnings=off"]
     words += ["--suppress-health-check=all", "--request-timeout=120", f"--header=Authorization: Bearer {site.token}"]
-    done = subprocess.run(words, cwd=site.folder, env=site.environment, capture_output=True, text=True)
+    environment = site.environment | {"SCHEMATHESIS_HOOKS": "tests.security.schemathesis_hooks"}
+    done = subprocess.run(words, cwd=site.folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:] + site.printed[-6000:]
     assert "Traceback" not in site.printed

@@ -103,7 +103,10 @@ class Atlas:
             for values in product(*choices):
                 with suppress(NoReverseMatch):
                     address = reverse(name, kwargs=dict(zip(parameters, values, strict=True)))
-                    if any(ask(client, "", address).status != 404 for client in insiders):
+                    statuses = (ask(client, "", address).status for client in insiders)
+                    if status := next((status for status in statuses if status != 404), None):
                         self.add(address)
+                        if status == 405:  # it takes only a POST, and one address serves for that
+                            break
                 if len(self.addresses.get(name, ())) == self.each_route:
                     break
