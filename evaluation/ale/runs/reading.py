@@ -82,8 +82,11 @@ class _Facts(BaseModel):
     message: Words | None = None
 
 
-class _Event(BaseModel):
+class _Kind(BaseModel):
     type: str
+
+
+class _Event(_Kind):
     run_id: str = ""
     data: _Facts = _Facts()
 
@@ -120,9 +123,12 @@ def _read(folder: Path, name: str, shape: type[Shape]) -> Shape | None:
     try:
         return shape.model_validate_json(_text(path))
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
-        raise UnreadableFile(f"{name} cannot be read ({cause}).") from None
+        raise UnreadableFile(f"{name} cannot be read ({_cause(error)}).") from None
+
+
+def _cause(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
 
 
 def _text(path: Path) -> str:
@@ -148,13 +154,17 @@ def _pieced_together(folder: Path, evaluation: _Evaluation | None) -> _Run:
 
 
 def _events(folder: Path) -> dict[str, _Event]:
-    """The last of each type. A killed run may end in half a line."""
+    """The last of each type that tells of the run. A killed run may end in half a line, and in no other damage."""
+    lines = re.split(r"\r\n?|\n", _text(path)) if (path := find(folder, EVENTS)) else []
     events = {}
-    with suppress(UnreadableFile):
-        for line in _text(path).split("\n") if (path := find(folder, EVENTS)) else ():
-            with suppress(ValidationError):
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip() and _Kind.model_validate_json(line).type in ("run_started", "run_failed", "run_completed"):
                 event = _Event.model_validate_json(line)
                 events[event.type] = event
+        except ValidationError as error:
+            if number < len(lines):
+                raise UnreadableFile(f"Line {number} of {EVENTS} cannot be read ({_cause(error)}).") from None
     return events
 
 

@@ -58,6 +58,7 @@ def test_without_run_json_or_events_the_place_and_the_evaluation_still_give_a_sc
         ({"variant": 1000}, "variant_index"),
         ({"task": "ledger"}, "is not a task's path"),
         ({"files": KILLED | {"events.jsonl": None}}, "no run.json"),
+        ({"files": KILLED | {"events.jsonl": '{"type": "run_completed",}\n'}}, "Line 1 of events.jsonl"),
     ],
 )
 def test_a_faulty_folder_is_refused_with_its_cause(tmp_path, options, cause):

@@ -33,6 +33,11 @@ from tests.tasks import make_task, task_files
 pytestmark = pytest.mark.django_db
 
 PRICES = json.dumps({"openai/scripted": {"input": 1000, "output": 2000}})
+HARNESS = """python3 -c '
+import json, os, sys, urllib.request as web
+question = json.dumps({"model": "any", "messages": [{"role": "user", "content": sys.stdin.read()}]}).encode()
+reply = json.load(web.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", question))
+print(reply["choices"][0]["message"]["content"])' | sh"""
 
 
 def task_with(toml, **files):
@@ -58,6 +63,13 @@ def test_the_built_in_agent_is_run_measured_and_ranked(operator, model, monkeypa
     assert (list(first.output.contents()), first.tokens, first.shell_calls) == (["costs.csv"], 270, 1)
     kept = trajectory_of(first)
     assert (kept.schema_version, kept.task_path, kept.final_metrics.reward) == ("ALE-v1.0", first.task_path, 1)
+
+
+def test_a_command_reaches_its_model_through_the_gateway_which_measures_it(operator, model):
+    model.answer(Said(SOLVE))
+    start_campaign(operator, make_agent(operator, HARNESS, endpoint="openai/scripted"), publish(titled("Costs")))
+    run_all()
+    assert (pass_rates(), Attempt.objects.values_list("tokens", "cost_usd").get()) == ({"agent": 1}, (135, None))
 
 
 def test_a_run_on_one_tier_ranks_there_and_not_as_if_the_rest_scored_zero(operator):
