@@ -46,7 +46,7 @@ def ask_for_advice(draft: Draft) -> Errand:
     if not draft.prompt:
         raise Refused("Write a few lines of instructions first, so that there is an idea to judge.")
     with transaction.atomic():
-        spend_model_request(draft.task.author)
+        spend_model_request(draft.author)
         return start_errand(draft, Errand.Kind.ADVICE, advise)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from portal.drafts.layout import draft_spec, variant_folder
 from portal.drafts.steps import Step
 from portal.folders import Contents, within
-from portal.models import Draft
+from portal.models import Draft, Upload
 from portal.versions import agent_files
 
 
@@ -20,6 +20,8 @@ class Gap:
         return self.advice
 
 
+UPLOADS_NAMED = 3
+STEP_OF_FOLDER = {"input": Step.INPUTS, "software": Step.SOFTWARE}
 NEEDED_FIELDS = {
     "subdomain_id": Gap(Step.DESCRIPTION, "Choose the field of work."),
     "prompt": Gap(Step.DESCRIPTION, "Write the instructions."),
@@ -34,9 +36,15 @@ def missing(draft: Draft) -> list[Gap]:
     contents = draft.contents()
     gaps = [gap for field, gap in NEEDED_FIELDS.items() if not getattr(draft, field)]
     gaps += _gaps_in_grading(draft, contents)
+    gaps += map(_gap_of_upload, draft.uploads.unfinished().order_by("name")[:UPLOADS_NAMED])
     for variant in draft.variants or [""]:
         gaps += _gaps_in_files(draft, contents, variant)
     return sorted(gaps, key=lambda gap: Step.values.index(gap.step))
+
+
+def _gap_of_upload(upload: Upload) -> Gap:
+    step = STEP_OF_FOLDER.get(upload.folder.rpartition("/")[2], Step.OUTPUT)
+    return Gap(step, f"“{upload.name}” has not arrived yet. Finish its upload, or discard it.", stops_grading=False)
 
 
 def _gaps_in_grading(draft: Draft, contents: Contents) -> Iterator[Gap]:

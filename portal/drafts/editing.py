@@ -63,17 +63,11 @@ def restore(draft: Draft, version: TaskVersion) -> None:
 
 def freeze_draft(draft: Draft) -> TaskVersion:
     draft.refresh_from_db()
-    require_complete_uploads(draft)
     if draft.errands.filter(kind=Errand.Kind.IMPORT, job__due_at__isnull=False).exists():
         raise Refused("A task folder is still being imported. Wait until it has arrived.")
     if gaps := checklist.missing(draft):
         raise Refused(f"The task is not ready yet. {' '.join(gap.advice for gap in gaps)}")
     return freeze(draft.task, task_folder(draft), draft.task.author, hours=draft.hours)
-
-
-def require_complete_uploads(draft: Draft) -> None:
-    if upload := draft.uploads.unfinished().first():
-        raise Refused(f"“{upload.name}” has not arrived yet. Let its upload finish, or cancel it.")
 
 
 def delete_draft(author: Person, draft: Draft) -> None:

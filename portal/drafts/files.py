@@ -8,7 +8,7 @@ from django.db.models.functions import Concat, Left
 
 from evaluation.paths import is_clutter
 from evaluation.task import BASE_VARIANT
-from portal.drafts.editing import changing, require_complete_uploads
+from portal.drafts.editing import changing
 from portal.drafts.layout import DESCRIBED_CHECK, variants_among
 from portal.folders import Contents, clean_path, refuse_clashes
 from portal.models import Draft, DraftFile
@@ -50,7 +50,7 @@ def add_variant(draft: Draft, name: str) -> None:
         if name.casefold() in map(str.casefold, draft.variants or [BASE_VARIANT]):
             raise Refused(f"There is already a variant named {name}.", field="name")
         if not draft.variants:
-            require_complete_uploads(draft)
+            _require_complete_uploads(draft)
             for folder in ("input", "reference", "examples"):
                 files_under(draft, folder).update(
                     path=Concat(Value(f"variants/{BASE_VARIANT}/"), "path", output_field=TextField())
@@ -62,7 +62,7 @@ def remove_variant(draft: Draft, name: str) -> None:
     with changing(draft):
         if name not in draft.variants:
             raise Refused("That variant is no longer there.")
-        require_complete_uploads(draft)
+        _require_complete_uploads(draft)
         files_under(draft, f"variants/{name}").delete()
         _set_variants(draft, [other for other in draft.variants if other != name])
 
@@ -70,6 +70,12 @@ def remove_variant(draft: Draft, name: str) -> None:
 def files_under(draft: Draft, folder: str) -> QuerySet[DraftFile]:
     # Not startswith, which ignores letter case in SQLite.
     return draft.files.alias(head=Left("path", len(folder) + 1)).filter(head=f"{folder}/")
+
+
+def _require_complete_uploads(draft: Draft) -> None:
+    """One that was still on its way would land in a folder that has moved or gone."""
+    if upload := draft.uploads.unfinished().first():
+        raise Refused(f"Change the variants once “{upload.name}” has arrived, or discard that upload.")
 
 
 def _set_variants(draft: Draft, names: list[str]) -> None:

@@ -28,7 +28,7 @@ class Audit:
 
 def latest_audit(draft: Draft) -> Audit | None:
     trial = draft.task.trials.filter(kind=Trial.Kind.AUDIT, by=draft.task.author).first()
-    return trial and Audit(trial, trial.folder_id == draft_digest(draft))
+    return Audit(trial, trial.folder_id == draft_digest(draft)) if trial else None
 
 
 def check_task(draft: Draft) -> Trial:
@@ -48,7 +48,7 @@ def grade_upload(run: Run, errand_id: int, upload_id: str, digest: str, variant:
         task, folder = errand.draft.task, Folder.objects.get(pk=digest)
         output = save_folder(_as_output(errand.draft, variant, errand.file_name, uploaded(upload_id)))
         with run.finishing():
-            errand.trial = trials.try_output(task, folder, task.author, output, variant)
+            errand.trial = trials.try_output(task, folder, errand.draft.author, output, variant)
             errand.save(update_fields=["trial"])
 
 

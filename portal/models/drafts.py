@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evaluation.scoring.check import Check
     from portal.models.files import Blob
     from portal.models.jobs import Job
+    from portal.models.people import Person
 
 EDITABLE_STATES = (State.DRAFT, State.REVISION)
 
@@ -45,6 +46,11 @@ class Draft(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("draft", args=[self.task.slug])
+
+    @property
+    def author(self) -> "Person":
+        assert self.task.author  # only an imported task has none, and that has no draft
+        return self.task.author
 
     @property
     def is_editable(self) -> bool:

@@ -5,12 +5,13 @@ from portal.drafts import checklist, urls
 from portal.drafts.editing import freeze_draft
 from portal.drafts.files import add_files
 from portal.drafts.steps import Step
+from portal.jobs import work_off
 from portal.models import Draft, Event, State, Task
 from portal.refusals import Refused
 from portal.uploads.receiving import begin_upload
 from tests.people import client_of, make_person
 from tests.portal.drafts.authoring import OpenPage, completed, url
-from tests.tasks import COSTS, stored
+from tests.tasks import COSTS, stored, task_files
 
 
 def saved(draft):
@@ -112,6 +113,15 @@ def test_a_submitted_task_cannot_be_changed_or_deleted(client, draft):
     client.post(url("draft-delete", draft))
     assert saved(draft).title == "Cost schedule"
     assert "See where it stands" in client.get(url("draft", draft)).text
+
+
+def test_a_task_that_comes_back_opens_again_under_what_was_asked(client, draft):
+    page = OpenPage(client, url("draft-submit", completed(draft, task_files() | {"input/final.csv": COSTS})))
+    client.post(page.address, page.values | {"next": ""}, follow=True)
+    work_off()
+    again = OpenPage(client, url("draft", draft))
+    assert "input/final.csv is a copy of reference/costs.csv" in again.text
+    assert 'data-saved="yes"' in again.type(title="Mended")
 
 
 def test_the_preview_holds_nothing_of_the_answer_key(client, draft):
