@@ -14,7 +14,7 @@ class Channel(filesystem.Channel):
     supports_fanout = False
     get_table = virtual.Channel.get_table
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         while True:  # until the folder is empty, which raises
             with suppress(ValueError):  # nothing is lost with a message: the sweep finds its job
                 return super()._get(queue)

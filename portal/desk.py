@@ -44,7 +44,7 @@ def desk_of(person: Person) -> list[Panel]:
 def panels(person: Person) -> Iterator[Panel]:
     if person.has_role(Role.OPERATOR):
         items = [
-            Item(f"{count} {'job' if count == 1 else 'jobs'}", reverse("jobs"), tag=status.label, my_turn=True)
+            Item(f"{count} {'job' if count == 1 else 'jobs'}", reverse("jobs"), tag=str(status.label), my_turn=True)
             for status in (Job.Status.FAILED, Job.Status.WAITING)
             if (count := Job.objects.filter(status=status).count())
         ]

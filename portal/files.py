@@ -25,6 +25,7 @@ class ScratchFile(File):
     """A file that the storage may move instead of copying, which also makes its arrival atomic."""
 
     def temporary_file_path(self) -> str:
+        assert self.file
         return self.file.name
 
 

@@ -14,16 +14,16 @@ from portal.refusals import Refused
 
 class HourlyAllowance(SimpleRateThrottle):
     def __init__(self, key: str, amount: int) -> None:
-        self.key, self.rate = f"allowance-{key}", f"{amount}/hour"
+        self.name, self.amount, self.rate = f"allowance-{key}", amount, f"{amount}/hour"
         super().__init__()
 
     def get_cache_key(self, request: object, view: object) -> str:
-        return self.key
+        return self.name
 
     def spend(self, what: str) -> None:
-        if self.num_requests and not self.allow_request(None, None):  # type: ignore[arg-type]
+        if self.amount and not self.allow_request(None, None):  # type: ignore[arg-type]
             seconds = math.ceil(self.wait() or 3600)
-            message = f"The limit is {self.num_requests} {what} an hour. Try again in {math.ceil(seconds / 60)} min."
+            message = f"The limit is {self.amount} {what} an hour. Try again in {math.ceil(seconds / 60)} min."
             raise Refused(message, status=HTTPStatus.TOO_MANY_REQUESTS, retry_seconds=seconds)
 
 

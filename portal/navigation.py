@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from portal.access import TASK_STAFF
 from portal.models import Person, Role
@@ -41,10 +41,7 @@ class Tab:
 
 def site(request: HttpRequest) -> dict[str, Any]:
     def tab(label: str, route: str) -> Tab:
-        try:
-            url = reverse(route)
-        except NoReverseMatch:
-            url = "#"
+        url = reverse(route)
         return Tab(label, url, request.path == url or (url != "/" and request.path.startswith(url)))
 
     person = getattr(request, "user", None)  # an early error page has none

@@ -1,6 +1,6 @@
 """Pages that belong to no gate: the desk, and trials."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
@@ -23,6 +23,6 @@ def trial(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @require_POST
 @signed_in()
-def stop_trial(request: SignedInRequest, pk: int) -> HttpResponse:
+def stop_trial(request: SignedInRequest, pk: int) -> HttpResponseBase:
     jobs.cancel(get_object_or_404(Job, pk__in=trials_for(request.user).filter(pk=pk, by=request.user).values("job")))
     return trial(request, pk=pk)

@@ -23,7 +23,7 @@ class Frozen(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             raise FrozenError(f"{type(self).__name__} rows never change")
         super().save(**options)

@@ -49,7 +49,7 @@ class Person(AbstractBaseUser):
         blank=True,
         validators=[RegexValidator(r"^\d\d-\d{4}(\.\d\d)?$", "A SOC code looks like 13-2011.")],
     )
-    expertise = models.ManyToManyField("Subdomain", blank=True, related_name="people")
+    expertise = models.ManyToManyField("portal.Subdomain", blank=True, related_name="people")
     conflicts = models.TextField(
         "conflicts of interest", blank=True, help_text="Organisations or email addresses, one on each line."
     )

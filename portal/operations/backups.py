@@ -121,7 +121,8 @@ def _manifest(archive: ZipFile) -> Manifest:
     for name in archive.namelist():
         if name.startswith("tables/"):
             with archive.open(name) as member:
-                hashlib.file_digest(member, "sha256")  # reading it to its end tests its checksum
+                while member.read(CHUNK_BYTES):  # its checksum is tested at the end
+                    pass
     return manifest
 
 

@@ -62,7 +62,7 @@ class TusView(APIView):
         if request.method != "GET" and request.headers.get("Tus-Resumable") != VERSION:
             raise Refused(f"Send the header Tus-Resumable: {VERSION}.", status=HTTPStatus.PRECONDITION_FAILED)
 
-    def options(self, request: Request, *args: Any, **route: Any) -> Response:
+    def options(self, request: HttpRequest, *args: Any, **route: Any) -> Response:
         headers = {"Tus-Extension": "creation,termination,expiration", "Tus-Max-Size": str(settings.MAX_UPLOAD_BYTES)}
         return Response(status=HTTPStatus.NO_CONTENT, headers=headers)
 
