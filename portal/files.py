@@ -46,13 +46,25 @@ def store_chunks(content: Iterable[bytes]) -> Blob:
         for chunk in content:
             digest.update(chunk)
             incoming.write(chunk)
-        blob = Blob(sha256=digest.hexdigest(), size=incoming.tell(), stored_at=timezone.now())
-        # Renewing the date first keeps housekeeping away from a blob that is about to be used again.
-        if not Blob.objects.filter(pk=blob.pk).update(stored_at=blob.stored_at):
-            incoming.flush()
-            os.fsync(incoming.fileno())
-            storages["default"].save(blob.storage_name, ScratchFile(incoming))
-            Blob.objects.bulk_create([blob], ignore_conflicts=True)
+        return _keep(incoming, digest.hexdigest())
+
+
+def adopt(path: Path) -> Blob:
+    """Store a file from the storage's own disk without copying it. Nothing may write to it afterwards."""
+    with scratch() as folder:
+        (link := folder / "incoming").hardlink_to(path)
+        with link.open("rb") as incoming:
+            return _keep(incoming, hashlib.file_digest(incoming, "sha256").hexdigest())
+
+
+def _keep(incoming: IO[bytes], sha256: str) -> Blob:
+    blob = Blob(sha256=sha256, size=incoming.tell(), stored_at=timezone.now())
+    # Renewing the date first keeps housekeeping away from a blob that is about to be used again.
+    if not Blob.objects.filter(pk=blob.pk).update(stored_at=blob.stored_at):
+        incoming.flush()
+        os.fsync(incoming.fileno())
+        storages["default"].save(blob.storage_name, ScratchFile(incoming))
+        Blob.objects.bulk_create([blob], ignore_conflicts=True)
     return blob
 
 

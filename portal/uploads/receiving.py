@@ -14,13 +14,14 @@ from django.utils import timezone
 
 from portal import jobs
 from portal.drafts.editing import require_editable
-from portal.files import CHUNK_BYTES, ScratchFile, scratch, store
+from portal.files import CHUNK_BYTES, scratch, store
 from portal.folders import clean_path
 from portal.models import Draft, Person, Upload
 from portal.models.uploads import KEPT_FOR
 from portal.refusals import Refused
+from portal.uploads.parts import grow_last_part, remove_parts, save_part
 from portal.uploads.room import full_disk_refused, require_room
-from portal.uploads.storing import parts_folder, remove_parts, store_upload
+from portal.uploads.storing import store_upload
 
 PART_BYTES = 64 * 2**20  # the most that is lost when the server dies in the middle of a request
 
@@ -101,22 +102,22 @@ def _receive_part(upload: Upload, body: IO[bytes]) -> int:
                 part.write(chunk)
         if size := part.tell():
             part.flush()
-            _add_part(
-                upload, storages["default"].save(f"{parts_folder(upload)}/{uuid.uuid4()}", ScratchFile(part)), size
-            )
+            _advance(upload, size, new_part=None if grow_last_part(upload, part) else save_part(upload, part))
     return size
 
 
-def _add_part(upload: Upload, storage_name: str, size: int) -> None:
+def _advance(upload: Upload, size: int, new_part: str | None) -> None:
     """Of two requests that write at one offset, only the first counts."""
     start, now = upload.received, timezone.now()
     with transaction.atomic():
         if Upload.objects.filter(pk=upload.pk, received=start).update(received=start + size, touched_at=now):
-            upload.parts.create(start=start, storage_name=storage_name)
+            if new_part:
+                upload.parts.create(start=start, storage_name=new_part)
             upload.received, upload.touched_at = start + size, now
             _store_if_whole(upload)
             return
-    storages["default"].delete(storage_name)
+    if new_part:
+        storages["default"].delete(new_part)
     raise _out_of_step()
 
 

@@ -45,7 +45,7 @@ def require_room(owner: Person, name: str, length: int) -> None:
             "Remove files that you no longer need, or ask the site’s operator for more room.",
             status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
         )
-    # The parts and the whole file lie side by side for a moment.
+    # Parts that have to be joined, or a zip and its files, lie side by side for a moment.
     if 2 * length + DISK_RESERVE_BYTES > shutil.disk_usage(settings.SCRATCH_DIR).free:
         raise Refused(DISK_FULL, status=HTTPStatus.INSUFFICIENT_STORAGE)
 

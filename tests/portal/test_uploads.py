@@ -4,6 +4,7 @@ import io
 import zipfile
 from base64 import b64encode
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django import forms
@@ -144,6 +145,45 @@ def test_of_two_requests_at_one_offset_only_the_first_counts(expert):
         receiving.append(second, 0, io.BytesIO(b"bbbb"))
     jobs.work_off()
     assert read_blob(Upload.objects.get().blob) == b"aaaa"
+
+
+def begun(expert):
+    """An upload of six bytes of which two have arrived, and the file that holds those."""
+    upload = receiving.begin_upload(expert, "a.bin", 6)
+    receiving.append(upload, 0, io.BytesIO(b"ab"))
+    path = Path(storages["default"].path(upload.parts.get().storage_name))
+    path.chmod(0o600)
+    return upload, path
+
+
+def finished(upload):
+    receiving.append(upload, 2, io.BytesIO(b"cd"))
+    receiving.append(upload, 4, io.BytesIO(b"ef"))
+    jobs.work_off()
+    return Upload.objects.get()
+
+
+def test_on_a_local_disk_the_bytes_are_not_copied_again_and_a_late_request_cannot_add_to_them(expert):
+    upload, path = begun(expert)
+    late, inode = Upload.objects.get(), path.stat().st_ino
+    blob = finished(upload).blob
+    with pytest.raises(Refused):
+        receiving.append(late, 2, io.BytesIO(b"XX"))
+    assert (read_blob(blob), Path(storages["default"].path(blob.storage_name)).stat().st_ino) == (b"abcdef", inode)
+
+
+@pytest.mark.parametrize("left", [b"abX", b"abXXXX"])
+def test_bytes_that_a_crash_left_unacknowledged_are_not_in_the_file(expert, left):
+    upload, path = begun(expert)
+    path.write_bytes(left)
+    assert read_blob(finished(upload).blob) == b"abcdef"
+
+
+def test_bytes_that_a_power_cut_took_are_missed(expert):
+    upload, path = begun(expert)
+    path.write_bytes(b"a")
+    stored = finished(upload)
+    assert (stored.blob, "were lost on the server" in stored.job.error) == (None, True)
 
 
 def test_a_file_lands_in_its_draft_with_its_folders_and_its_own_script(client, draft):
