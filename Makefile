@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TEST_PACKAGES := bubblewrap chromium fonts-dejavu-core postgresql python3-tk redis-server x11-xserver-utils xdotool xvfb
+IN_PARALLEL := --numprocesses=3 --dist=loadfile --no-loadscope-reorder
 LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 .PHONY: run setup test test-tools system-packages s3-server vm-server lint style types lock
@@ -13,8 +14,8 @@ run: .venv/runtime
 setup: .venv/development
 
 test: setup test-tools
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile
-	$(BIN)/python -m tests.on_postgresql --numprocesses=2 --dist=loadfile
+	$(BIN)/pytest $(IN_PARALLEL)
+	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL)
 
 test-tools: system-packages s3-server vm-server
 

@@ -4,7 +4,12 @@ import pytest
 from django.core.cache import cache
 
 
+# Tests of whole sites come first, so that the parallel processes end together on quick ones.
+SLOW = {"drills", "browser", "security", "installed", "released"}
+
+
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda test: test.path.parent.name not in SLOW)
     if os.environ.get("TEST_DATABASE_URL"):
         items[:] = filter(uses_database, items)
 
