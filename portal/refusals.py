@@ -15,6 +15,8 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
+from portal.storable import storable
+
 logger = logging.getLogger(__name__)
 
 NOT_SAVED = "The server’s disk is full, so this was not saved. What you saved before is safe. Tell the site’s operator."
@@ -24,7 +26,7 @@ class Refused(Exception):
     """The message is a sentence for the person. `field` names the input at fault; the rest is for the API."""
 
     def __init__(self, message: str, field: str | None = None, status: int = 400, retry_seconds: int = 0) -> None:
-        super().__init__(message)
+        super().__init__(storable(message))  # it may quote a file, and jobs store it
         self.field = field
         self.status = status
         self.retry_seconds = retry_seconds

@@ -18,6 +18,7 @@ from portal.folders import laid_out, save_folder, store_tree
 from portal.jobs import Run, enqueue
 from portal.limits import spend_model_request
 from portal.models import Folder, Person, Task, Trial
+from portal.storable import storable
 from portal.versions import opened
 
 GRADING_SECONDS = 2 * 3600
@@ -60,11 +61,11 @@ def carry_out(run: Run, trial_id: int) -> None:
     trial = Trial.objects.get(pk=trial_id)
     try:
         with opened(trial.folder) as task:
-            trial.outcome = _outcome(trial, task, run).model_dump(mode="json")
+            trial.outcome = storable(_outcome(trial, task, run).model_dump(mode="json"))
     except MissingPart:
         raise
     except (InvalidTask, RefusedArchive, GraderFailure) as error:
-        trial.problem = str(error)
+        trial.problem = storable(str(error))
     with run.finishing():
         trial.save(update_fields=["outcome", "problem", "output"])
 

@@ -14,6 +14,7 @@ from portal.files import store_bytes
 from portal.folders import Contents, File, laid_out, save_folder, within
 from portal.models import Blob, Folder, Person, Subdomain, Task, TaskVersion, Variant
 from portal.refusals import Refused
+from portal.storable import storable
 
 AGENT_FOLDERS = ("input", "software")
 
@@ -38,10 +39,25 @@ def opened(folder: Folder) -> Iterator[evaluator.Task]:
         yield evaluator.load_task(root)
 
 
+def refuse_unstorable(spec: TaskSpec) -> None:
+    if storable(spec.to_dict()) != spec.to_dict():
+        raise Refused(r"task.toml holds a null character (\u0000), which cannot be stored. Remove it.")
+
+
+@transaction.atomic
 def freeze(
     task: Task, contents: Contents, by: Person | None, *, note: str = "", hours: float | None = None
 ) -> TaskVersion:
-    """Make these files the task's newest version. Moving the task through the gates is the caller's part."""
+    """Make these files the task's current version. Moving the task through the gates is the caller's part."""
+    task.current = add_version(task, contents, by, note=note, hours=hours)
+    Task.objects.filter(pk=task.pk).update(current=task.current)
+    return task.current
+
+
+def add_version(
+    task: Task, contents: Contents, by: Person | None, *, note: str = "", hours: float | None = None
+) -> TaskVersion:
+    """One that stands aside: the version under review stays the one that it was."""
     if "task.toml" not in contents:
         raise Refused("The task folder has no task.toml.")
     folder = save_folder(contents)
@@ -50,10 +66,11 @@ def freeze(
             spec, variants = loaded.spec, loaded.variants
     except InvalidTask as error:
         raise Refused(str(error)) from error
+    refuse_unstorable(spec)
     if not Subdomain.objects.filter(code=spec.subdomain).exists():
         raise Refused(f"“{spec.subdomain}” is not the code of a subdomain.", field="subdomain")
     with transaction.atomic():
-        previous = Task.objects.select_for_update().get(pk=task.pk).current
+        previous = Task.objects.select_for_update().get(pk=task.pk).versions.last()
         version = TaskVersion.objects.create(
             task=task,
             number=previous.number + 1 if previous else 1,
@@ -66,8 +83,6 @@ def freeze(
             created_by=by,
         )
         Variant.objects.bulk_create(Variant(version=version, index=each.index, name=each.name) for each in variants)
-        Task.objects.filter(pk=task.pk).update(current=version)
-    task.current = version
     return version
 
 

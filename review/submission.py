@@ -28,6 +28,8 @@ def withdraw_task(author: Person, task: Task) -> None:
     _lock_own(author, task)
     if task.accepted:
         raise Refused("This task is in the pool, so it cannot be withdrawn. Write to the operator.", status=409)
+    if task.current is None:
+        raise Refused("This draft has never been submitted. Delete it instead.", status=409)
     refresh_draft(task)
     move(task, Move.WITHDRAW, author, "Withdrew the task")
     stop_auto_review(task)

@@ -7,12 +7,16 @@ from leaderboard.models.attempts import OwedGrades
 
 
 def counted_grades(release: Release, task_set: str) -> QuerySet[Grade]:
-    """An imported run that had no score counts as 0, unless another has replaced it."""
-    return Grade.objects.filter(_counts(release, task_set)).exclude(score=None, attempt__recording__replaced=True)
+    return grades_up_to(release).filter(_listed(release, task_set))
+
+
+def grades_up_to(release: Release) -> QuerySet[Grade]:
+    """By any version. An imported run that had no score counts as 0, unless another has replaced it."""
+    return Grade.objects.filter(_made_in_time(release)).exclude(score=None, attempt__recording__replaced=True)
 
 
 def owed_grades(release: Release, task_set: str) -> OwedGrades:
-    return OwedGrade.objects.filter(_counts(release, task_set))
+    return OwedGrade.objects.filter(_made_in_time(release), _listed(release, task_set))
 
 
 def why_unranked(entry: Entry, release: Release, task_set: str) -> str:
@@ -23,11 +27,12 @@ def why_unranked(entry: Entry, release: Release, task_set: str) -> str:
     return "Being graded." if owed.exists() else ""
 
 
-def _counts(release: Release, task_set: str) -> Q:
+def _made_in_time(release: Release) -> Q:
     """Attempts carry over to later releases but never back, so that an old link keeps its numbers."""
-    made_in_time = Q(attempt__release=release)
-    if release.number:
-        made_in_time |= Q(attempt__release__number__lt=release.number)
-    # Not `version__in`: SQLite would then try every listed version against every attempt.
-    listed = release.listings.filter(set=task_set, task=OuterRef("version__task"), version=OuterRef("version"))
-    return made_in_time & Q(Exists(listed))
+    earlier = Q(attempt__release__number__lt=release.number) if release.number else Q()
+    return Q(attempt__release=release) | earlier
+
+
+def _listed(release: Release, task_set: str) -> Exists:
+    """Not `version__in`: SQLite would then try every listed version against every attempt."""
+    return Exists(release.listings.filter(set=task_set, task=OuterRef("version__task"), version=OuterRef("version")))

@@ -20,7 +20,8 @@ from leaderboard.models import Attempt, Entry, Grade, Listing, OwedGrade, Submis
 from leaderboard.pool.exposure import public_tasks
 from portal import jobs, mail
 from portal.folders import laid_out, under
-from portal.models import Blob, FolderFile, TaskVersion
+from portal.models import Blob, FolderFile
+from portal.storable import storable
 from portal.trials import GRADING_SECONDS
 
 BATCH = 16
@@ -36,12 +37,6 @@ def owe(debts: Sequence[OwedGrade]) -> None:
         for owed in debts[start : start + BATCH]:
             owed.job = job
     OwedGrade.objects.bulk_create(debts)
-
-
-def lacking_grades(attempts: QuerySet[Attempt], version: TaskVersion) -> list[OwedGrade]:
-    """For each attempt that this version has not graded and is not about to."""
-    lacking = attempts.exclude(grades__version=version).exclude(owed_grades__version=version)
-    return [OwedGrade(attempt=attempt, version=version) for attempt in lacking]
 
 
 def grade_batch(run: jobs.Run) -> None:
@@ -85,7 +80,7 @@ def settle(given: dict[OwedGrade, Grade]) -> None:
 
 
 def grade_of(result: Result) -> Grade:
-    return Grade(score=result.score, result=result.model_dump(mode="json"), failed_checks=_failed(result))
+    return Grade(score=result.score, result=storable(result.model_dump(mode="json")), failed_checks=_failed(result))
 
 
 def first_gradings() -> QuerySet[OwedGrade]:

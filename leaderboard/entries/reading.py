@@ -11,6 +11,7 @@ from portal.events import record
 from portal.jobs import Run
 from portal.models import Blob, Upload
 from portal.refusals import Refused
+from portal.storable import storable
 
 Status = Submission.Status
 
@@ -47,7 +48,7 @@ def _take_upload(submission: Submission) -> Blob:
 
 
 def _conclude(submission: Submission, delivery: Delivery) -> None:
-    submission.findings, submission.digest = delivery.findings.model_dump(mode="json"), _digest(delivery)
+    submission.findings, submission.digest = storable(delivery.findings.model_dump()), _digest(delivery)
     same_board = submission.entry.submissions.filter(release=submission.release, set=submission.set)
     submission.original = same_board.filter(status=Status.ACCEPTED, digest=submission.digest).first()
     if submission.original:

@@ -11,7 +11,7 @@ from evaluation.spec import Imported, TaskSpec
 from portal.folders import Contents
 from portal.models import Person, Task, TaskVersion, Variant
 from portal.refusals import Refused
-from portal.versions import freeze, spec_of, with_spec
+from portal.versions import add_version, freeze, spec_of, with_spec
 from review import gates
 
 MAX_VARIANTS = 1000
@@ -72,5 +72,5 @@ def variant_at(version: TaskVersion, index: int) -> Variant:
         return found
     every = record.model_copy(update={"variants": tuple(range(max(index + 1, len(record.declared))))})
     contents = with_spec(version.folder.contents(), spec_of(version).model_copy(update={"ale": every}))
-    wider = freeze(version.task, contents, None, note=f"Holds imported runs of variant {index}")
+    wider = add_version(version.task, contents, None, note=f"Holds imported runs of variant {index}")
     return wider.variants.get(name=record.variant_name(index))

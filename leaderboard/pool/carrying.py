@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
-from leaderboard.entries.grading import lacking_grades, owe
-from leaderboard.models import Attempt, Entry, Listing, Participation, Release, TaskSet
+from leaderboard.entries.grading import owe
+from leaderboard.models import Attempt, Entry, Grade, Listing, OwedGrade, Participation, Release, TaskSet
 from leaderboard.pool.seals import work_digest
 from portal.models import TaskVersion
 
@@ -20,26 +20,47 @@ def work_digests(versions: Sequence[TaskVersion]) -> dict[int, str]:
 
 
 def outputs_to_regrade(version: TaskVersion, work: str) -> QuerySet[Attempt]:
-    """An output answers a corrected task only if the agent was given the very same prompt and files."""
-    alike = Listing.objects.filter(task=version.task_id, work=work).exclude(version=version).values("version")
-    return Attempt.objects.filter(variant__version__in=alike, output__isnull=False, release__number__isnull=False)
+    """Those that are stored, and the attempts of a run that an operator ruled to have none."""
+    return _at_the_same_work(version, work).exclude(output=None, plan=None)
+
+
+def cannot_follow(version: TaskVersion, work: str) -> set[int]:
+    """The entries that only reported their score. With nothing to regrade, they would get an unearned 0."""
+    reported = _at_the_same_work(version, work).filter(output=None, plan=None).exclude(recording__replaced=True)
+    tried_anew = Attempt.objects.filter(variant__version=version).values("entry")
+    return set(reported.exclude(entry__in=tried_anew).values_list("entry", flat=True))
+
+
+def regrade(attempts: QuerySet[Attempt], version: TaskVersion) -> None:
+    """Those that this version has not graded and is not about to. Where there is no output, the ruling stands."""
+    lacking = attempts.exclude(grades__version=version).exclude(owed_grades__version=version)
+    rulings = Grade.objects.filter(attempt__in=lacking.filter(output=None), version=F("attempt__variant__version"))
+    Grade.objects.bulk_create(
+        Grade(attempt_id=each.attempt_id, version=version, score=0, ruling=each.ruling) for each in rulings
+    )
+    owe([OwedGrade(attempt=attempt, version=version) for attempt in lacking.exclude(output=None)])
 
 
 def carry_into(release: Release, entries: QuerySet[Entry]) -> None:
     """Bring what these entries did in earlier releases into one of the series. Doing it again adds nothing."""
-    corrected = release.listings.filter(task__in=_other_versions(release).values("task")).select_related("version")
-    debts = []
-    for listing in corrected:
-        outputs = outputs_to_regrade(listing.version, listing.work).filter(entry__in=entries)
-        debts += lacking_grades(outputs.filter(release__number__lt=release.number), listing.version)
-    owe(debts)
     met = _work_met(Participation.objects.filter(entry__in=entries, release__number__lt=release.number))
+    for listing in release.listings.filter(task__in=_other_versions(release).values("task")).select_related("version"):
+        outputs = outputs_to_regrade(listing.version, listing.work)
+        regrade(outputs.filter(entry__in=entries, release__number__lt=release.number), listing.version)
+        for entry in cannot_follow(listing.version, listing.work) & met.keys():
+            met[entry].discard((listing.task_id, listing.work))
     for task_set in TaskSet.values:
         if asked := _work_in(release.pk, task_set):
             joining = (
                 Participation(entry_id=each, release=release, set=task_set) for each in met if asked <= met[each]
             )
             Participation.objects.bulk_create(joining, ignore_conflicts=True)
+
+
+def _at_the_same_work(version: TaskVersion, work: str) -> QuerySet[Attempt]:
+    """An attempt answers a corrected task only if the agent was given the very same prompt and files."""
+    alike = Listing.objects.filter(task=version.task_id, work=work).exclude(version=version).values("version")
+    return Attempt.objects.filter(variant__version__in=alike, release__number__isnull=False)
 
 
 def _other_versions(release: Release) -> QuerySet[Listing]:

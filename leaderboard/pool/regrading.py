@@ -8,12 +8,13 @@ from django.db.models import F
 
 from leaderboard.access import require_operator
 from leaderboard.boards.figures import Figures, Variants, by_task, listed_variants, over_tasks
-from leaderboard.entries.grading import lacking_grades, owe
-from leaderboard.models import Entry, Grade, Listing, OwedGrade, Participation, Release
-from leaderboard.pool.carrying import outputs_to_regrade
+from leaderboard.entries.counting import grades_up_to
+from leaderboard.models import Entry, Grade, Listing, OwedGrade, Release
+from leaderboard.pool.carrying import cannot_follow, outputs_to_regrade, regrade
 from leaderboard.pool.plans import Placement, Plan
 from leaderboard.pool.releases import hold_current_release, publish_release
 from leaderboard.pool.seals import work_digest
+from leaderboard.runs.ranking import settled
 from portal.events import record
 from portal.models import Person, TaskVersion
 from portal.refusals import Refused
@@ -31,7 +32,7 @@ class Correction:
 
 @dataclass(frozen=True)
 class Shift:
-    """An entry's figures on one set, before the regrade and after."""
+    """An entry's figures on one set, before the regrade and after. They are unknown where it would have none."""
 
     entry: Entry
     set: str
@@ -54,20 +55,23 @@ def start_regrade(operator: Person) -> None:
     require_operator(operator)
     for each in _required_corrections(hold_current_release()):
         if each.same_work:
-            owe(lacking_grades(outputs_to_regrade(each.version, each.listing.work), each.version))
+            regrade(outputs_to_regrade(each.version, each.listing.work), each.version)
         record("regrade-started", "Started a regrade", operator, task=each.version.task, version=each.version)
 
 
 def shifts_from(release: Release, corrections: Sequence[Correction]) -> list[Shift]:
-    """For each entry that would carry over from a set with a correction in it."""
+    """For each entry of a set that has a correction in it, and whose work is all still the same."""
     sets = {each.listing.set for each in corrections} - {each.listing.set for each in corrections if not each.same_work}
     successor = {each.listing.version_id: each.version.pk for each in corrections}
     shifts = []
     for task_set in sorted(sets, reverse=True):
         before = listed_variants(release.listings.filter(set=task_set))
         after = {successor.get(version, version): names for version, names in before.items()}
-        for each in Participation.objects.filter(release=release, set=task_set).select_related("entry"):
-            shifts.append(Shift(each.entry, task_set, _figures(each.entry, before), _figures(each.entry, after)))
+        here = [each for each in corrections if each.listing.set == task_set]
+        left_behind = {entry for each in here for entry in cannot_follow(each.version, each.listing.work)}
+        for entry in Entry.objects.filter(participations__release=release, participations__set=task_set):
+            becomes = Figures() if entry.pk in left_behind else _figures(entry, release, after)
+            shifts.append(Shift(entry, task_set, _figures(entry, release, before), becomes))
     return shifts
 
 
@@ -85,6 +89,17 @@ def publish_regrade(operator: Person, plan: Plan) -> Release:
     return publish_release(operator, plan)
 
 
+def refuse_unseen_regrade(plan: Plan) -> None:
+    """Any other way to a release would change results with no preview of them, and no word to the public."""
+    planned = {each.version for each in plan.placements}
+    for each in corrections_to(plan.follows) if plan.follows else ():
+        if each.outputs and each.version in planned:
+            raise Refused(
+                f"“{each.version.title}” has been corrected, which may change results. Publish its regrade first.",
+                status=409,
+            )
+
+
 def _required_corrections(release: Release | None) -> list[Correction]:
     if release and (corrections := corrections_to(release)):
         return corrections
@@ -98,5 +113,6 @@ def _correction(listing: Listing, version: TaskVersion) -> Correction:
     return Correction(listing, version, work == listing.work, outputs.count(), regraded.count(), owed.count())
 
 
-def _figures(entry: Entry, variants: Variants) -> Figures:
-    return over_tasks(by_task(variants, Grade.objects.filter(attempt__entry=entry, version__in=variants)))
+def _figures(entry: Entry, release: Release, variants: Variants) -> Figures:
+    grades = grades_up_to(release).filter(attempt__entry=entry)
+    return over_tasks(by_task(variants, *settled(entry, release, grades)))

@@ -11,6 +11,7 @@ from leaderboard.models import Release, TaskSet
 from leaderboard.pool.drawing import Lot, draw_public
 from leaderboard.pool.members import Member, Status, pool_members
 from leaderboard.pool.plans import Placement, Plan
+from leaderboard.pool.regrading import refuse_unseen_regrade
 from leaderboard.pool.releases import current_release, publish_release
 from portal.refusals import Refused
 
@@ -27,6 +28,7 @@ def plan_rotation(follows: Release | None, seed: str = "") -> Plan:
         raise Refused(
             "No private task can be spared for the public set. Wait for more to be accepted, or choose them by hand."
         )
+    refuse_unseen_regrade(plan)
     return plan
 
 

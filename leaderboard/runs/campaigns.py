@@ -107,7 +107,7 @@ def rule_zero(operator: Person, planned: PlannedAttempt, reason: str) -> None:
     planned.save(update_fields=["attempt"])
     Grade.objects.create(attempt=planned.attempt, version=version, score=0, ruling=reason)
     record("ruled-zero", f"Ruled that {planned.attempt} scores 0: {reason}", operator, version=version)
-    entry_changed(entry)
+    take_part(entry, campaign.release, planned.set)
 
 
 def _variants(release: Release, task_set: str, tier: str) -> dict[Variant, str]:

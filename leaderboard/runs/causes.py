@@ -17,6 +17,7 @@ from portal.events import record
 from portal.limits import spend_model_request
 from portal.models import Job, Person, Role
 from portal.refusals import Refused
+from portal.storable import storable
 
 LABELLERS = (Role.REVIEWER, Role.CHAIR, Role.OPERATOR)
 SHOWN_CHARACTERS = 60_000
@@ -104,7 +105,7 @@ def ask_for_cause(run: jobs.Run, recording: int) -> None:
     verdict += [f"{check.name}: {check.reason}" for check in checks if not check.passed]
     parts = [fenced(as_text(trajectory, SHOWN_CHARACTERS)), "How it was graded:", fenced("\n".join(verdict))]
     answer = ask(endpoint, INSTRUCTIONS, ["The task, and what the agent did:", *parts], Suggestion)
-    said = {"cause": answer.value.cause, "note": answer.value.reason.replace("\0", ""), "model": answer.model[:200]}
+    said = {"cause": answer.value.cause, "note": storable(answer.value.reason), "model": answer.model[:200]}
     with run.finishing():
         Diagnosis.objects.filter(recording=recording, by=None).update(**said)
 

@@ -10,6 +10,7 @@ from portal.jobs import Run
 from portal.limits import spend_model_request
 from portal.models import Draft, Errand
 from portal.refusals import Refused
+from portal.storable import storable
 from portal.versions import is_answer_key
 
 FILES_NAMED = 50
@@ -52,7 +53,7 @@ def ask_for_advice(draft: Draft) -> Errand:
 
 def advise(run: Run, errand_id: int) -> None:
     with carrying_out(run, errand_id) as errand:
-        errand.outcome = ask(_adviser(), ROLE, [fenced(_idea(errand.draft))], Advice).value.model_dump()
+        errand.outcome = storable(ask(_adviser(), ROLE, [fenced(_idea(errand.draft))], Advice).value.model_dump())
         with run.finishing():
             errand.save(update_fields=["outcome"])
 

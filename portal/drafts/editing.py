@@ -16,7 +16,7 @@ from portal.folders import Contents, clean_path, refuse_clashes
 from portal.models import Draft, DraftCheck, DraftFile, Errand, Job, Person, Role, Task, TaskVersion
 from portal.models.drafts import EDITABLE_STATES
 from portal.refusals import Refused
-from portal.versions import freeze, new_task, spec_of
+from portal.versions import freeze, new_task, refuse_unstorable, spec_of
 
 
 @transaction.atomic
@@ -51,6 +51,7 @@ def import_folder(draft: Draft, contents: Contents) -> None:
     contents = {clean_path(path): blob for path, blob in contents.items()}
     refuse_clashes(contents)
     spec = read_spec(contents)
+    refuse_unstorable(spec)
     with changing(draft):
         _replace(draft, spec, contents)
 

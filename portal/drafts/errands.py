@@ -10,6 +10,7 @@ from portal.folders import Contents, unpack, within
 from portal.jobs import Run, enqueue
 from portal.models import Blob, Draft, Errand, Upload
 from portal.refusals import Refused
+from portal.storable import storable
 from portal.uploads.room import room_to_unpack
 
 
@@ -34,7 +35,7 @@ def carrying_out(run: Run, errand_id: int) -> Iterator[Errand]:
         yield errand
     except (Refused, GraderFailure) as refusal:
         with run.finishing():
-            Errand.objects.filter(pk=errand_id).update(problem=str(refusal))
+            Errand.objects.filter(pk=errand_id).update(problem=storable(str(refusal)))
 
 
 def uploaded(upload_id: str) -> Blob:

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import dropwhile
 
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 
 from evaluation.errors import GraderFailure, UnreadableFile
 from evaluation.isolation import confined
 from evaluation.readers.tables import TABLE_ENDINGS, fold, read_rows
 from portal.files import scratch
-from portal.models import Subdomain
+from portal.models import Invitation, Subdomain
 from portal.refusals import Refused
+from portal.storable import storable
 
 MAX_PEOPLE = 1000
 MAX_BYTES = 5 * 2**20
@@ -112,7 +112,7 @@ def _invitee(address: str, name: str, subdomain: Subdomain | None = None) -> Inv
     shown, _, email = address.strip(" ,;>").rpartition("<")
     email = email.strip().lower().removeprefix("mailto:")
     try:
-        validate_email(email)
+        Invitation._meta.get_field("email").clean(email, None)
     except ValidationError:
         raise ValueError("has no valid email address") from None
-    return Invitee(email, " ".join((shown.strip('", ') or name).split())[:150], subdomain)
+    return Invitee(email, " ".join(storable(shown.strip('", ') or name).split())[:150], subdomain)

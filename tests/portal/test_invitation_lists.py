@@ -61,6 +61,7 @@ def test_pasted_addresses_need_no_header(pasted, names):
         (CLEAN.replace("b@example.org", "b at example.org"), "Machinist, b at example.org” has no valid email"),
         (CLEAN.replace("accounting", "alchemy"), "“alchemy”, which is not a subdomain"),
         ("a.example.org\nb@example.org", "a.example.org” has no valid email"),
+        (f"{'a' * 250}@example.org", "has no valid email"),
         ("Name\nMachinist", "no email addresses"),
         ("\n".join(f"{number}@example.org" for number in range(1001)), "1001 email addresses"),
     ],

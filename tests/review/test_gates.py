@@ -76,6 +76,11 @@ def test_a_withdrawn_task_leaves_the_queues_and_starts_over_when_resumed(cast):
     assert fresh(task).state == State.AUTO_REVIEW
 
 
+def test_a_draft_that_was_never_submitted_is_deleted_and_not_withdrawn(cast):
+    with pytest.raises(Refused, match="never been submitted"):
+        withdraw_task(cast.expert, drafted(cast.expert))
+
+
 def test_withdrawing_stops_the_auto_review(cast):
     task = drafted(cast.expert)
     version = submit_task(cast.expert, task)

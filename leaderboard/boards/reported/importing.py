@@ -1,5 +1,6 @@
 """Publishing a table of reported figures."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -83,6 +84,8 @@ def _board_for(operator: Person | None, source: Source) -> Board:
         raise Refused(f"“{source.slug}” was reported on other numbers of tasks. Choose a new slug.", field="slug")
     if (release.name, release.credit, release.credit_url) != (source.name, source.credit, source.credit_url):
         raise Refused(f"“{source.slug}” has another name or credit. Give the same, or a new slug.", field="slug")
+    if re.fullmatch(r"release-\d+", source.slug):
+        raise Refused(f"“{source.slug}” is kept for this site's own releases. Choose another slug.", field="slug")
     sizes = {Slice(tier).key: size for tier, size in source.tier_sizes.items()}
     return Board.objects.get_or_create(release=release, set=TaskSet.PUBLIC, defaults={"sizes": sizes})[0]
 

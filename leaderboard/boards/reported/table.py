@@ -15,6 +15,7 @@ from leaderboard.boards.slices import OVERALL, TIERS
 from leaderboard.models import Entry
 from portal.files import scratch
 from portal.refusals import Refused
+from portal.storable import storable
 
 MAX_BYTES = 5 * 2**20
 MAX_ROWS = 2000
@@ -118,7 +119,7 @@ def _may_be_shares(columns: list[Column]) -> bool:
 
 
 def _names(sheet: Sheet, row: int) -> dict[str, str]:
-    names = {name: " ".join(normalize("NFC", sheet[name][row]).split()) for name in NAMES if sheet.has(name)}
+    names = {name: " ".join(normalize("NFC", storable(sheet[name][row])).split()) for name in NAMES if sheet.has(name)}
     for name, text in names.items():
         if not text and name in NAMES[:2]:
             raise ValueError(f"has no {name}")

@@ -23,6 +23,7 @@ from portal.files import scratch
 from portal.folders import save_folder, store_tree
 from portal.models import Folder, Person
 from portal.refusals import Refused
+from portal.storable import storable
 
 READING_SECONDS = 300
 LISTED = 1000  # folders named in a report, which is stored
@@ -157,7 +158,7 @@ class _Importer:
 
     def _remark(self, remarks: list[Remark], folder: Path, reason: str) -> None:
         if len(remarks) < LISTED:
-            name, reason = (_storable(text) for text in (folder.relative_to(self.root).as_posix(), reason))
+            name, reason = (storable(text) for text in (folder.relative_to(self.root).as_posix(), reason))
             remarks.append(Remark(folder=name, reason=reason))
 
 
@@ -197,7 +198,3 @@ def _names(run: RunRecord) -> dict[str, str]:
     plain = not run.agent_name or agent_slug(run.agent_name) == agent_slug(run.agent_id)
     harness = (run.agent_name or run.agent_id) if plain else f"{run.agent_name} ({run.agent_id})"
     return {"harness": harness[:100], "model": run.model[:100]}
-
-
-def _storable(text: str) -> str:
-    return text.replace("\0", "").encode(errors="replace").decode()

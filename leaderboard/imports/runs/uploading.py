@@ -18,6 +18,7 @@ from portal.housekeeping import GRACE
 from portal.jobs import Run, enqueue
 from portal.models import Blob, Person, Role, Upload
 from portal.refusals import Refused
+from portal.storable import storable
 from portal.uploads.receiving import discard
 from portal.uploads.room import room_to_unpack
 
@@ -48,7 +49,7 @@ def import_upload(run: Run) -> None:
     try:
         asked.report = _import(asked.by, upload, run).model_dump()
     except (Refused, RefusedArchive) as refusal:
-        asked.problem = str(refusal)
+        asked.problem = storable(str(refusal))
     with run.finishing():
         asked.save(update_fields=["report", "problem"])
         if upload:

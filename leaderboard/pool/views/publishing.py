@@ -29,6 +29,7 @@ def compose(request: SignedInRequest) -> HttpResponse:
         with shown_on(form):
             chosen = form.worded(Plan(release, form.placements))
             refuse_unsound(chosen)
+            regrading.refuse_unseen_regrade(chosen)
             plan = chosen
             if "publish" in request.POST:
                 form.require_previewed(plan)

@@ -9,6 +9,7 @@ from portal.folders import laid_out
 from portal.jobs import Run
 from portal.models import Draft, DraftCheck, Errand, Job
 from portal.refusals import Refused
+from portal.storable import storable
 
 
 def start_proposal(draft: Draft) -> Errand:
@@ -30,7 +31,7 @@ def propose(run: Run, errand_id: int) -> None:
             proposal = confined(propose_grading, root)
         with run.finishing(), changing(errand.draft):
             added = _adopt(errand.draft, proposal)
-            errand.outcome = proposal.notes or ([] if added else ["There is nothing new to propose."])
+            errand.outcome = storable(proposal.notes) or ([] if added else ["There is nothing new to propose."])
             errand.save(update_fields=["outcome"])
 
 
@@ -39,7 +40,7 @@ def _adopt(draft: Draft, proposal: Proposal) -> bool:
     graded = {row.answer_file for row in draft.checks.all()}
     fresh = [each for each in proposal.checks if graded.isdisjoint(each.check.deliverables())]
     for each in fresh:
-        draft.checks.create(settings=each.check.to_dict(), why=each.why)
+        draft.checks.create(settings=storable(each.check.to_dict()), why=storable(each.why))
     if fresh:
         _demand(draft, [name for each in fresh for name in each.check.deliverables()], proposal.gates[0].why)
     return bool(fresh)

@@ -132,6 +132,11 @@ def test_reported_figures_cannot_join_a_graded_release():
         load(TABLE, replace(SURVEY, slug=release_of(tasks(1)).slug))
 
 
+def test_reported_figures_cannot_take_the_address_of_a_release_to_come():
+    with pytest.raises(Refused, match="kept for this site"):
+        load(TABLE, replace(SURVEY, slug="release-2"))
+
+
 def test_an_entry_with_no_figure_for_a_tier_is_unranked_there_and_dates_give_progress(client):
     load("harness,model,pass_pct,near_term_pass_pct,date\nLoop,A,50,,2026-01-05\nLoop,B,20,0,2026-03-01\n")
 

@@ -160,3 +160,17 @@ def test_usage_is_kept_and_a_run_that_made_nothing_still_counts(entry):
     graded(entry, answers({done: RIGHT}) | {"usage.csv": usage})
     kept = Attempt.objects.order_by("pk").values_list("cost_usd", "seconds", "tokens", "grades__score")
     assert list(kept) == [(1.25, None, 12_000, 1), (0, 30, None, 0)]
+
+
+def test_an_output_that_holds_a_null_character_is_graded_like_any_other(entry):
+    files = task_files()
+    files["task.toml"] = files["task.toml"].replace('output = "costs.csv"', 'output = "costs.json"')
+    publish([task := make_task(files=files)])
+    records = r'[{"item": "Mesh", "amount": 1166.25}, {"item": "Slate", "amount": "\u0000"}]'
+    graded(entry, {f"{task.slug}/output/costs.json": records})
+    assert Attempt.objects.get().grades.get().score == 0.2
+
+
+def test_a_refusal_that_quotes_a_null_character_is_still_told(task, entry):
+    usage = {"usage.json": r'[{"folder": "a\u0000", "seconds": 1}]'}
+    assert "not a task's folder" in graded(entry, answers({task: RIGHT}) | usage).problem

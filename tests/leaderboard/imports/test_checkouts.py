@@ -11,9 +11,11 @@ from leaderboard.pool.releases import current_release
 from portal.models import Event, State, Task, TaskVersion
 from portal.refusals import Refused
 from portal.versions import spec_of
+from review.corrections import reopen_task
 from tests.evaluation.ale.trees import DATA, ID, card, code
 from tests.evaluation.building import write_files
 from tests.leaderboard.scenes import publish, titled
+from tests.people import make_person
 
 pytestmark = pytest.mark.django_db
 
@@ -144,3 +146,11 @@ def test_a_run_of_an_undeclared_variant_gets_one_outside_the_pool(tmp_path):
     assert counts(imported(tmp_path, {})) == [0, 0, 1, 0]
     with pytest.raises(Refused, match="from 0 to 999"):
         variant_at(version, -1)
+
+
+def test_a_run_of_an_undeclared_variant_leaves_a_correction_under_review_alone(tmp_path):
+    imported(tmp_path, card())
+    reopen_task(make_person("operator"), find_imported(ID), "The grader is too strict.")
+    task = find_imported(ID)
+    assert variant_at(task.accepted, 3).version.number == 3
+    assert find_imported(ID).current == task.current

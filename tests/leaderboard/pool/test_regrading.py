@@ -2,8 +2,15 @@ import pytest
 from django.urls import reverse
 
 from leaderboard.models import Grade
+from leaderboard.pool.regrading import corrections_to, shifts_from, start_regrade
 from leaderboard.pool.releases import current_release
+from leaderboard.pool.rotation import plan_rotation
+from leaderboard.runs.campaigns import rule_zero, start_campaign
 from portal.jobs import work_off
+from portal.models import Job
+from portal.refusals import Refused
+from tests.leaderboard.boards.scenes import enter
+from tests.leaderboard.runs.scenes import make_agent, run_all
 from tests.leaderboard.scenes import (
     NEARLY,
     RIGHT,
@@ -80,3 +87,53 @@ def test_outputs_on_their_way_during_a_regrade_are_regraded_too(tasks):
     publish(tasks)
     work_off()
     assert (pass_rates(), pass_rates(release=first.slug)) == ({entry.model: 0.5}, {entry.model: 0})
+
+
+def previewed():
+    start_regrade(make_person("operator"))
+    work_off()
+    shifts = shifts_from(current_release(), corrections_to(current_release()))
+    return {shift.entry.model: (shift.before.pass_rate, shift.after.pass_rate) for shift in shifts}
+
+
+def test_a_reported_score_cannot_be_regraded_so_its_entry_stays_behind_and_gets_no_zero(tasks):
+    first = current_release()
+    enter(first, "told", [1, 1], trust="reported")
+    correct(tasks[0], task_files("Strict", tolerance=0.5))
+    assert previewed() == {"told": (1, None)}
+    publish(tasks)
+    publish(tasks)
+    work_off()
+    assert (pass_rates(), pass_rates(release=first.slug)) == ({}, {"told": 1})
+
+
+def test_an_attempt_that_was_ruled_zero_stays_a_zero_after_a_correction(tasks):
+    operator = make_person("operator")
+    planned = start_campaign(operator, make_agent(operator), current_release(), repeats=2).planned.first()
+    Job.objects.filter(pk=planned.job_id).update(status="failed", due_at=None)
+    rule_zero(operator, planned, "It floods its endpoint.")
+    run_all()
+    correct(tasks[0], task_files("Strict", tolerance=0.5))
+    assert previewed() == {"agent": (0.75, 0.75)}
+    publish(tasks)
+    work_off()
+    assert pass_rates() == {"agent": 0.75}
+
+
+def test_the_preview_gives_no_figure_for_an_agent_that_has_not_been_run(tasks):
+    operator = make_person("operator")
+    start_campaign(operator, make_agent(operator), current_release())
+    correct(tasks[0], task_files("Strict", tolerance=0.5))
+    assert previewed() == {"agent": (None, None)}
+
+
+def test_no_other_way_to_a_release_regrades_without_the_preview():
+    public, *private = titled("Public", "Strict", "Second", "Third")
+    release, operator = publish([public], private), make_person("operator")
+    graded(make_entry(), answers({private[0]: NEARLY}), "private", operator)
+    corrected = correct(private[0], task_files("Strict", tolerance=0.5))
+    with pytest.raises(Refused, match=r"“Strict” has been corrected.* Publish its regrade first"):
+        plan_rotation(release)
+    browser, kept = client_of(operator), {f"set-{public.accepted_id}": "public"}
+    assert "regrade first" in browser.post(reverse("new-release"), kept | {f"set-{corrected.pk}": "private"}).text
+    assert "Publish this release" in browser.post(reverse("new-release"), kept).text

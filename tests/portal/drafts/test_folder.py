@@ -78,6 +78,8 @@ def test_imported_keys_that_the_form_has_no_field_for_are_kept(client, draft):
         (zipped({"input/a.csv": "a"}), "it has no task.toml"),
         (zipped({"task.toml": "title = "}), "not valid TOML"),
         (zipped({"task.toml": "colour = 1"}), "colour: unknown key"),
+        (zipped({"task.toml": r'"a\u0000" = 1'}), "unknown key"),
+        (zipped({"task.toml": r'prompt = "a\u0000"'}), "null character"),
     ],
 )
 def test_a_bad_folder_is_named_and_changes_nothing(client, draft, content, cause):

@@ -1,0 +1,15 @@
+"""PostgreSQL stores no null character or lone surrogate, in text or in JSON. A file or a model can give either."""
+
+import re
+from typing import Any
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(value: Any) -> Any:
+    """Text, or plain values as for JSON, with each such character replaced."""
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        return {storable(key): storable(each) for key, each in value.items()}
+    return type(value)(map(storable, value)) if isinstance(value, list | tuple) else value
