@@ -50,6 +50,6 @@ def _guessable(audits: list[ModeAudit]) -> Iterator[Finding]:
         yield Finding(
             code=Code.GUESSABLE,
             severity="warn",
-            message=f"A guess would pass about 1 time in {1 / chance:.0f}.",
+            message=f"A guess would pass about {chance:.0%} of the time.",
             advice="Also ask for something that takes the work to find, such as the figure behind the answer.",
         )
