@@ -3,7 +3,6 @@ import os
 import pytest
 from django.core.cache import cache
 
-
 # Tests of whole sites come first, so that the parallel processes end together on quick ones.
 SLOW = {"drills", "browser", "security", "installed", "released"}
 

@@ -13,8 +13,9 @@ import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from tests.browser.driving import DESKTOP, PHONE, fits_its_window, sign_in, visit
+from tests.browser.driving import DESKTOP, PHONE, fill, follow, given, press, sees, sign_in, visit
 from tests.browser.link import Link
+from tests.browser.steps import choose, describe, go_on_to_grading, lists
 from tests.evaluation.shapes import block, plate, stl
 from tests.people import PASSWORD
 from tests.site import Site, wait_for
@@ -69,37 +70,6 @@ def start(browser, site, link, advisor):
         assert page.faults == []
 
 
-def press(page, name):
-    assert fits_its_window(page)
-    page.get_by_role("button", name=name).click()
-
-
-def follow(page, name):
-    assert fits_its_window(page)
-    page.get_by_role("link", name=name).first.click()
-
-
-def fill(page, values):
-    for label, value in values.items():
-        page.get_by_label(label).fill(value)
-
-
-def sees(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
-
-
-def given(name, content):
-    return {"name": name, "mimeType": "", "buffer": content if isinstance(content, bytes) else content.encode()}
-
-
-def choose(page, area, files):
-    page.locator(f"input[aria-label$='{area}']").set_input_files(files)
-
-
-def lists(page, name):
-    expect(page.get_by_role("button", name=f"Remove {name}", exact=True)).to_be_visible()
-
-
 def drop(page, *paths):
     """As the desktop hands files and folders to the browser."""
     target = page.get_by_text("Drop files, folders or a zip here")
@@ -115,23 +85,6 @@ def exported(page):
     with page.expect_download() as download:
         follow(page, "Download the task folder")
     return zipfile.ZipFile(download.value.path())
-
-
-def describe(page, instructions):
-    page.get_by_label("Field of work").select_option("accounting")
-    fill(page, {"Instructions": instructions})
-    press(page, "Next: input files")
-
-
-def go_on_to_grading(page, software, answer_key):
-    follow(page, "Next: software")
-    fill(page, {"Software and versions": software})
-    press(page, "Next: expected output")
-    choose(page, "Answer key", answer_key)
-    lists(page, answer_key["name"])
-    fill(page, {"What a finished job looks like": "The same as what was delivered to the client."})
-    press(page, "Next: grading")
-    sees(page, "100% of the score")
 
 
 def adjust(page, title):
