@@ -9,12 +9,13 @@ from playwright.sync_api import expect, sync_playwright
 from tests.people import PASSWORD
 
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first opens a window far more cheaply
 PATIENCE = 90_000  # milliseconds; a busy machine is not a failure
 
 
 @contextmanager
 def chromium():
-    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, PROGRAMS)), None)
     assert found, "Chromium is not on the path. Install it, or set CHROMIUM to the browser's program."
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
