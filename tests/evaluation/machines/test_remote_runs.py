@@ -1,13 +1,10 @@
-"""Whole runs on remote machines. The "cloud" is a folder with a file for each machine, and one real server."""
+"""Whole runs on remote machines."""
 
-import shlex
 import signal
 import subprocess
 import sys
 import threading
 import time
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
@@ -35,32 +32,6 @@ FILES = {
 }
 SOLVE = "tr a-z A-Z < input/word.txt > output/code.txt"
 NEEDS = {"licence": "SolidWorks 2024", "compute": "8 cores, 32 GB of memory"}
-
-
-@dataclass
-class Cloud:
-    folder: Path
-    disk: Path
-    environment: dict
-
-    def machines(self):
-        return sorted(path.name for path in self.folder.glob("[!.]*"))
-
-
-@pytest.fixture
-def cloud(tmp_path, vm_url, describe):
-    folder, disk = write_files(tmp_path / "cloud", {}), tmp_path / "disk"
-    there = f"cd {shlex.quote(str(folder))};"
-    environment = {
-        "name": "cloud",
-        "licences": ["solidworks"],
-        "folder": str(disk),
-        "create": f'{there} env > .told; touch "$MACHINE_NAME"; echo booting; echo {vm_url}',
-        "destroy": f'{there} [ ! -e .outage ] && rm -f "$MACHINE_NAME"',
-        "list": f"{there} ls",
-    }
-    describe(environment)
-    return Cloud(folder, disk, environment)
 
 
 @pytest.fixture

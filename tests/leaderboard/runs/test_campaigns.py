@@ -33,6 +33,8 @@ from tests.tasks import make_task, task_files
 pytestmark = pytest.mark.django_db
 
 PRICES = json.dumps({"openai/scripted": {"input": 1000, "output": 2000}})
+BUSY = "echo at work; sleep 3000"
+LICENSED = '[needs]\nlicence = "SolidWorks 2024"\n'
 HARNESS = """python3 -c '
 import json, os, sys, urllib.request as web
 question = json.dumps({"model": "any", "messages": [{"role": "user", "content": sys.stdin.read()}]}).encode()
@@ -47,6 +49,16 @@ def task_with(toml, **files):
 
 def stages(campaign):
     return dict(progress_of([campaign])[0].counts)
+
+
+def cancel_at_work(operator, campaign):
+    worker = threading.Thread(target=lambda: (work_off("runs"), connection.close()))
+    worker.start()
+    try:
+        wait_for(Job.objects.filter(log__contains="at work").exists)
+    finally:
+        cancel_campaign(operator, campaign)
+        worker.join()
 
 
 def test_the_built_in_agent_is_run_measured_and_ranked(operator, model, monkeypatch):
@@ -121,15 +133,26 @@ def test_nothing_more_is_spent_on_a_withdrawn_entry(operator):
 
 @pytest.mark.django_db(transaction=True)
 def test_cancelling_stops_an_agent_at_work_and_stores_nothing(operator):
-    campaign = start_campaign(operator, make_agent(operator, "echo at work; sleep 3000"), publish(titled("One")))
-    worker = threading.Thread(target=lambda: (work_off("runs"), connection.close()))
-    worker.start()
-    try:
-        wait_for(Job.objects.filter(log__contains="at work").exists)
-    finally:
-        cancel_campaign(operator, campaign)
-        worker.join()
+    campaign = start_campaign(operator, make_agent(operator, BUSY), publish(titled("One")))
+    cancel_at_work(operator, campaign)
     assert (stages(campaign), Attempt.objects.count()) == ({"cancelled": 1}, 0)
+
+
+def test_each_attempt_that_needs_a_remote_machine_gets_a_fresh_one(operator, cloud):
+    agent = make_agent(operator, f"ls {cloud.folder} > output/machines.txt && {SOLVE}")
+    start_campaign(operator, agent, publish([task_with(LICENSED)]), repeats=2)
+    run_all()
+    assert (pass_rates(), cloud.machines()) == ({"agent": 1}, [])
+    assert len({each.output.contents()["machines.txt"] for each in Recording.objects.all()}) == 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_cancelling_destroys_the_remote_machine(operator, cloud):
+    busy = BUSY.replace("sleep 3000", f'while [ -n "$(ls {cloud.folder})" ]; do sleep 0.1; done')
+    campaign = start_campaign(operator, make_agent(operator, busy), publish([task_with(LICENSED)]))
+    cancel_at_work(operator, campaign)
+    assert (cloud.folder / ".told").exists()
+    assert (stages(campaign), cloud.machines()) == ({"cancelled": 1}, [])
 
 
 def test_a_private_task_never_goes_to_an_endpoint_that_may_not_see_it(operator, model, monkeypatch):
