@@ -150,6 +150,15 @@ def first_reads(bodies: Path) -> None:
         print(f"  {name:4} after a change: {taken * 1000:.0f} ms of CPU, {len(queries)} queries, {len(body):,} bytes")
 
 
+def measuring_the_pool() -> float:
+    """The CPU seconds that the operator's desk and pool page spend on it after a new grade."""
+    from leaderboard.pool.measures import measure_pool
+
+    started = time.process_time()
+    measure_pool()
+    return time.process_time() - started
+
+
 def race(port: int) -> bool:
     """Whether both routes have at least half the bare view's requests a second."""
     shares = []
@@ -187,6 +196,7 @@ def main() -> int:
                 updates += map(add_entry, range(len(updates), entries))
             print(f"{entries:,} entries x {TASKS:,} tasks x {REPEATS} attempts")
             print(f"  one new result reaches both boards in {fmean(updates[-10:]) * 1000:.0f} ms of CPU")
+            print(f"  the pool's pass rates take {measuring_the_pool():.1f} s of CPU")
             first_reads(Path(folder))
             met.append(race(options.port))
     return int(not all(met))

@@ -9,7 +9,8 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -102,9 +103,11 @@ def measure(examples: dict[str, Path], scratch: Path, turns: int) -> None:
     print(f"through the portal {portal_ms:.1f} ms ({portal_ms / directly_ms:.2f} times)")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--turns", type=int, default=12, help="how many submissions")
+@contextmanager
+def site_of_examples(description: str | None) -> Iterator[tuple[dict[str, Path], Path, int]]:
+    """As the command line asks: the published examples, the site's folder, and how many submissions to make."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--submissions", type=int, default=12)
     parser.add_argument("--mode", help="only the examples whose checks are all of this mode, such as tabular")
     parser.add_argument("--copies", type=int, default=1, help="list each example this often, for a larger release")
     options = parser.parse_args()
@@ -113,8 +116,9 @@ def main() -> None:
         os.environ.update(LASTEXAM_DATA_DIR=f"{scratch}/data", DJANGO_SETTINGS_MODULE="portal.settings")
         django.setup()
         call_command("migrate", verbosity=0)
-        measure(publish(chosen_examples(options.mode) * options.copies), Path(scratch), options.turns)
+        yield publish(chosen_examples(options.mode) * options.copies), Path(scratch), options.submissions
 
 
 if __name__ == "__main__":
-    main()
+    with site_of_examples(__doc__) as site:
+        measure(*site)

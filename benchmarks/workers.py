@@ -3,17 +3,11 @@
 The clock runs from the first zip being handed in until the last job, the update of the board, has ended.
 """
 
-import argparse
-import os
-import tempfile
 import time
 from itertools import count
 from pathlib import Path
 
-import django
-from django.core.management import call_command
-
-from benchmarks.grading import attempt_all, chosen_examples, directly, publish, submit
+from benchmarks.grading import attempt_all, directly, site_of_examples, submit
 from tests.site import Site, wait_for
 
 _turns = count()
@@ -36,21 +30,11 @@ def rates(examples: dict[str, Path], scratch: Path, submissions: int) -> tuple[f
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--submissions", type=int, default=12)
-    parser.add_argument("--mode", help="only the examples whose checks are all of this mode, such as tabular")
-    parser.add_argument("--copies", type=int, default=1, help="list each example this often, for a larger release")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(LASTEXAM_DATA_DIR=f"{scratch}/data", DJANGO_SETTINGS_MODULE="portal.settings")
-        django.setup()
-        call_command("migrate", verbosity=0)
-        examples = publish(chosen_examples(options.mode) * options.copies)
+    with site_of_examples(__doc__) as (examples, scratch, submissions):
         for workers in ("1", "2"):
             with Site(scratch, "--only", "worker", LASTEXAM_WORKERS=workers):
-                rates(examples, Path(scratch), submissions=4)  # warms both sides up
-                direct, ours = rates(examples, Path(scratch), options.submissions)
+                rates(examples, scratch, submissions=4)  # warms both sides up
+                direct, ours = rates(examples, scratch, submissions)
             print(f"With {workers}: {ours:.1f} gradings a second; directly {direct:.1f} ({direct / ours:.2f} times)")
 
 
