@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from portal.access import tasks_for
+from portal.jobs import Run, enqueue
 from portal.models import Person, Task
 from portal.refusals import Refused
 from review.access import comments_for
@@ -41,9 +42,18 @@ def add_comment(writer: Person, task: Task, text: str, *, shared: bool = False, 
         shared=thread.shared if thread else shared or writer == task.author,
         sealed=has_voted or (thread is not None and _follows_sealed(writer, thread, task)),
     )
-    readers = [person for person in _followers(task) - {writer} if comments_for(person).filter(pk=comment.pk).exists()]
-    tell(readers, task, "New comment", "There is a new comment on this task.")
+    enqueue(tell_followers, comment=comment.pk)
     return comment
+
+
+def tell_followers(run: Run, comment: int) -> None:
+    """A job, since asking who may read it takes too long to keep other writers waiting."""
+    written = Comment.objects.get(pk=comment)
+    readers = [
+        each for each in _followers(written) - {written.writer} if comments_for(each).filter(pk=comment).exists()
+    ]
+    with run.finishing():
+        tell(readers, written.version.task, "New comment", "There is a new comment on this task.")
 
 
 def _thread(writer: Person, task: Task, reply_to: int) -> Comment:
@@ -59,7 +69,8 @@ def _follows_sealed(writer: Person, thread: Comment, task: Task) -> bool:
     return sealed.filter(Q(pk=thread.pk) | Q(thread=thread)).exists()
 
 
-def _followers(task: Task) -> set[Person]:
+def _followers(comment: Comment) -> set[Person]:
     """The expert, the engineers, and whoever has written before."""
-    writers = Person.objects.filter(comments__version__task=task)
+    task = comment.version.task
+    writers = Person.objects.filter(comments__version__task=task, comments__pk__lt=comment.pk)
     return {*writers, *(claim.engineer for claim in task.claims.all()), *filter(None, [task.author])}
