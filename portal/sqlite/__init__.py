@@ -1,0 +1,1 @@
+"""Django finds a database backend as the module `base` of a package."""
