@@ -44,15 +44,12 @@ def _entry_item(person: Person, entry: Entry) -> Item:
 
 
 def _pool_items(release: Release | None) -> Iterator[Item]:
-    members = pool_members(release)
+    members = pool_members(release, measured=False)
     if count := sum(member.status == Status.UNLISTED for member in members):
         title = f"{count} accepted task{pluralize(count, ' is,s are')} in no release"
         yield Item(title, reverse("new-release"), tag="To publish", my_turn=True)
     if count := sum(member.is_corrected for member in members):
         yield Item(f"{count} corrected task{pluralize(count)}", reverse("regrade"), tag="To regrade", my_turn=True)
-    if count := sum(member.is_flagged for member in members):
-        title = f"{count} task{pluralize(count)} that every agent fails alike, or passes"
-        yield Item(title, reverse("pool") + "#flagged", tag="Worth a look")
     if (due_at := rotation_due_at(release)) and due_at < timezone.now():
         yield Item("A rotation is due", reverse("rotate"), tag="To rotate", my_turn=True, since=due_at)
 

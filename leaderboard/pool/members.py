@@ -64,14 +64,14 @@ class Member:
         return Placement(self.version, task_set, self.tiers)
 
 
-def pool_members(release: Release | None) -> list[Member]:
-    """As they stand while this release is the current one."""
+def pool_members(release: Release | None, *, measured: bool = True) -> list[Member]:
+    """As they stand while this release is the current one. Measuring them may read every grade."""
     accepted = TaskVersion.objects.filter(pk__in=Task.objects.values("accepted"))
     versions = list(accepted.select_related("task", "subdomain__cluster").order_by("subdomain__position", "title"))
     listings = {listing.task_id: listing for listing in Listing.objects.filter(release=release)}
     statuses = dict.fromkeys(ever_public(), Status.SEEN) | dict.fromkeys(retired_after(release), Status.RETIRED)
     statuses |= {task: Status[listing.set.upper()] for task, listing in listings.items()}
-    votes, measures = proposed_tiers(versions), measure_pool()
+    votes, measures = proposed_tiers(versions), measure_pool() if measured else {}
     return [
         Member(
             version,
