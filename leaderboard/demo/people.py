@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
 from portal.models import Application, Person, Role, Subdomain
 from portal.outreach.applications import apply
@@ -38,8 +39,13 @@ def gather_cast() -> Cast:
         name = f"Demo {role}{suffix}"
         profile = {"name": name, "organisation": f"{role.title()}{suffix} Ltd"}
         if invited_by:
-            return sign_up(invite(invited_by, email, name), passwords[email], credit=name, **profile)
-        return Person.objects.create_user(email, passwords[email], [role], **profile)
+            person = sign_up(invite(invited_by, email, name), None, credit=name, **profile)
+        else:
+            person = Person.objects.create_user(email, None, [role], **profile)
+        # A slow hash would only delay the start: these passwords are kept in a file beside the database, to be printed.
+        person.password = PBKDF2PasswordHasher().encode(passwords[email], secrets.token_hex(16), iterations=1)
+        person.save(update_fields=["password"])
+        return person
 
     advisor = account(Role.ADVISOR)
     return Cast(

@@ -66,7 +66,7 @@ def revoke(inviter: Person, invitation: Invitation) -> None:
 
 
 @transaction.atomic
-def sign_up(invitation: Invitation, password: str, **profile: str) -> Person:
+def sign_up(invitation: Invitation, password: str | None, **profile: str) -> Person:
     invitation = Invitation.objects.select_for_update().get(pk=invitation.pk)  # the button may be pressed twice
     if Person.objects.filter(email=invitation.email).exists():
         raise Refused(f"{invitation.email} already has an account. Sign in, then open the link again.")
