@@ -1,7 +1,7 @@
 """SQLite, with the transactions of one process taking turns.
 
-SQLite keeps no queue for its write lock. Waiters poll, ever more rarely, so under load newcomers overtake the one that has
-waited longest until it times out.
+SQLite keeps no queue for its write lock. Waiters poll, ever more rarely, so under load newcomers overtake the one that
+has waited longest until it times out.
 """
 
 import threading
