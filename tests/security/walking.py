@@ -7,6 +7,7 @@ import zipfile
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from urllib.parse import urljoin, urlsplit
 
@@ -69,6 +70,7 @@ class Atlas:
         self.routes = routes()
         self.addresses = defaultdict(list)
         self.values = defaultdict(set)
+        self.add = cache(self.add)  # every page repeats the same links
 
     def __iter__(self):
         return (address for addresses in self.addresses.values() for address in addresses)
