@@ -66,4 +66,5 @@ def begin_outreach(advisor: Person) -> None:
     for number, subdomain in enumerate(thin, 1):
         invite(advisor, f"invitee{number}@demo.example.org", f"Demo invitee {number}", subdomain)
     project = "An example offer: a project delivered to a client last year, with its inputs and the approved result."
-    apply(Application(name="Demo applicant", email="applicant@demo.example.org", subdomain=offered, project=project))
+    applicant = {"name": "Demo applicant", "email": "applicant@demo.example.org", "occupation": "Consultant"}
+    apply(Application(**applicant, subdomain=offered, project=project))
