@@ -5,10 +5,13 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib.metadata import distribution
+from pathlib import Path
 
 import httpx
 import psutil
 import pytest
+from packaging.requirements import Requirement
 
 from tests.site import ROOT, Site, is_alive, wait_for
 
@@ -21,9 +24,16 @@ def command(tmp_path_factory):
     [wheel], [packages] = folder.glob("*.whl"), folder.glob("venv/lib/*/site-packages")
     install = ["--python", folder / "venv/bin/python", "install", "--quiet", "--no-deps", "--no-index", wheel]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    # It borrows our dependencies. Our link to the checkout is a .pth file among them, which this does not follow.
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    lend_dependencies(packages)
     return folder / "venv/bin/lastexam"
+
+
+def lend_dependencies(packages):
+    """Only those that a user gets, so that a development package is missed here as it would be there."""
+    pinned = map(Requirement, (ROOT / "requirements.txt").read_text().splitlines())
+    needed = [distribution(each.name) for each in pinned if not each.marker or each.marker.evaluate()]
+    for name in {file.parts[0] for each in needed for file in each.files} - {"..", "__pycache__"}:
+        (packages / name).symlink_to(Path(sysconfig.get_path("purelib"), name))
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from itertools import pairwise
 from math import radians, sin
 
 import numpy as np
+from mapbox_earcut import triangulate_float64
 
 from leaderboard.demo.agents.job import BASIC, RARE, SUBTLE, TRADE, Job
 
@@ -30,8 +31,6 @@ def model_bracket(job: Job) -> None:
 
 def _mitred_plate(length: float, width: float, thickness: float, holes: list[list[float]]) -> np.ndarray:
     """The triangles of a drilled plate on the XY plane, left open along the mitre where it meets the other leg."""
-    from scipy.spatial import Delaunay
-
     turn = np.linspace(0, -2 * np.pi, HOLE_SIDES, endpoint=False)
     rims = [np.c_[np.cos(turn), np.sin(turn)] * diameter / 2 + (x, y) for x, y, diameter in holes]
     outline = [(0, 0), (length, 0), (length, width), (0, width)]
@@ -40,9 +39,8 @@ def _mitred_plate(length: float, width: float, thickness: float, holes: list[lis
     top = np.maximum(bottom, (thickness, 0, thickness))
 
     def face(vertices: np.ndarray) -> np.ndarray:
-        corners = Delaunay(vertices[:, :2]).simplices
-        hole = (corners - len(outline)) // HOLE_SIDES
-        return vertices[corners[(hole.min(axis=1) < 0) | (np.ptp(hole, axis=1) > 0)]]
+        ring_ends = np.arange(len(outline), len(points) + 1, HOLE_SIDES, dtype=np.uint32)
+        return vertices[triangulate_float64(vertices[:, :2].copy(), ring_ends).reshape(-1, 3)]
 
     loops = [[*range(first, first + HOLE_SIDES), first] for first in range(len(outline), len(points), HOLE_SIDES)]
     edges = [edge for loop in (list(range(len(outline))), *loops) for edge in pairwise(loop)]
