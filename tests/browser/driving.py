@@ -46,6 +46,7 @@ def sign_in(browser, site, email, password=PASSWORD, **options):
 
 
 def fits_its_window(page):
+    page.wait_for_load_state()  # a click returns as soon as the next page begins to arrive
     return page.evaluate("() => document.documentElement.scrollWidth <= window.innerWidth")
 
 
