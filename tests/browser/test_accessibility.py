@@ -3,6 +3,7 @@
 import json
 
 from axe_playwright_python.base import AXE_SCRIPT
+from playwright.sync_api import expect
 
 from tests.browser.driving import DESKTOP, PHONE, fits_its_window, visit
 from tests.site import Site
@@ -39,12 +40,16 @@ VIOLATIONS = """async runOnly => {
   const { violations } = await axe.run({ exclude: ["#swagger-ui"] }, { runOnly, resultTypes: ["violations"] });
   return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }"""
+# A part that is replaced while axe measures it has no size, and counts as too small to press.
+HOLD_STILL = "document.addEventListener('htmx:beforeRequest', event => event.preventDefault())"
 
 
 def faults_of(page, address):
     page.set_viewport_size(DESKTOP)
     page.emulate_media(color_scheme="light")
     page.goto(address)
+    page.evaluate(HOLD_STILL)
+    expect(page.locator(".htmx-request")).to_have_count(0)
     page.evaluate(AXE_SCRIPT)
     yield from page.evaluate(VIOLATIONS, WCAG_AA)
     page.set_viewport_size(PHONE)
