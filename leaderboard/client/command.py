@@ -16,6 +16,7 @@ from leaderboard.client.packing import packed
 from leaderboard.client.printing import described
 
 POLL_SECONDS = 0.5
+NAMES = ("harness", "model", "effort", "organisation")
 DOING = {"reading": "Reading the zip", "grading": "Grading"}
 FAULTS_FOUND, REFUSED, PORTAL_FAILED, INTERRUPTED = 1, 2, 3, 130
 
@@ -41,7 +42,7 @@ def main(arguments: list[str]) -> int:
 
 def _hand_in(portal: Connection, options: Namespace) -> Any:
     """Checks first, so that a zip with a fault in its layout, or one sent before, never meets the quota."""
-    names = {name: getattr(options, name) for name in ("harness", "model", "effort", "organisation")}
+    names = {name: getattr(options, name) for name in NAMES}
     entry = portal.get(f"my/entries/{options.entry}/") if options.entry else portal.post("my/entries/", **names)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bars, TemporaryDirectory() as at:
@@ -81,6 +82,11 @@ def _options(arguments: list[str]) -> Namespace:
         parser.error("give the portal's address, starting with http:// or https://, in --site or LASTEXAM_SITE_URL")
     if not (options.entry or (options.harness and options.model)):
         parser.error("name the agent with --harness and --model, or give --entry")
+    for name in ("site", *NAMES):
+        try:
+            (getattr(options, name) or "").encode()
+        except UnicodeEncodeError:
+            parser.error(f"--{name} is not written in this terminal's encoding")
     if not options.outputs.exists():
         parser.error(f"there is no folder or zip at {options.outputs}")
     return options

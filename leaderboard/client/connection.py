@@ -26,7 +26,10 @@ class Unavailable(Exception):
 class Connection:
     def __init__(self, site: str, token: str) -> None:
         self.site = site.rstrip("/")
-        self._http = httpx.Client(base_url=self.site, headers={"Authorization": f"Bearer {token}"}, timeout=120)
+        try:
+            self._http = httpx.Client(base_url=self.site, headers={"Authorization": f"Bearer {token}"}, timeout=120)
+        except httpx.InvalidURL as error:
+            raise Rejected(f"{self.site} is not a web address. {error}") from error
 
     def close(self) -> None:
         self._http.close()

@@ -1,5 +1,6 @@
 """A submission as lines for a terminal."""
 
+from datetime import datetime
 from typing import Any
 
 ENDINGS = {
@@ -20,9 +21,13 @@ def described(report: Any) -> str:
     else:
         lines.append(ENDINGS.get(stage) or f"Refused, at no cost: {report['problem']}")
     if quota["limit"] is not None:
-        comes_back = f" The next comes back at {quota['resets_at']}." if quota["resets_at"] else ""
+        comes_back = f" The next comes back on {_moment(quota['resets_at'])}." if quota["resets_at"] else ""
         lines.append(f"{quota['left']} of {quota['limit']} submissions left.{comes_back}")
     return "\n".join([*lines, report["page"]])
+
+
+def _moment(written: str) -> str:
+    return f"{datetime.fromisoformat(written).astimezone():%d %b at %H:%M %Z}"
 
 
 def _task_line(task: Any) -> str:
