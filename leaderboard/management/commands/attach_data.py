@@ -2,11 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 
 from evaluation.commands.printing import EXIT_INVALID, printable
 from leaderboard.imports.data import attach_folder
 from leaderboard.imports.tasks import find_imported
+from leaderboard.management.tables import make_tables
 from portal.refusals import Refused
 
 
@@ -25,7 +26,7 @@ class Command(BaseCommand):
         found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob("[!._]*/[!.]*/"))}
         if not (task or found):
             raise CommandError(f"{folder} holds no CLUSTER/NAME/. For one task, add --task.", returncode=EXIT_INVALID)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        make_tables()
         done = [self._attach(name, data, variant) for name, data in ({task: folder} if task else found).items()]
         if not all(done):
             raise CommandError(f"{done.count(False)} of {len(done)} were not attached.", returncode=EXIT_INVALID)

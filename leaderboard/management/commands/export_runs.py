@@ -2,9 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 
 from evaluation.commands.printing import EXIT_INVALID
+from leaderboard.management.tables import make_tables
 from leaderboard.models import Entry, Recording
 from leaderboard.runs.exporting import export_runs
 from leaderboard.runs.recordings import ON_PUBLIC_TASKS
@@ -22,7 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("--private", action="store_true", help="include private tasks, which this gives away")
 
     def handle(self, *args: Any, entry: int, out: Path, private: bool, **options: Any) -> str:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        make_tables()
         if not (found := Entry.objects.filter(pk=entry).first()):
             raise CommandError(f"There is no entry {entry}.", returncode=EXIT_INVALID)
         recordings = Recording.objects.all() if private else Recording.objects.filter(ON_PUBLIC_TASKS)

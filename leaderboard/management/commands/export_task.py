@@ -2,11 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 
 from evaluation.commands.printing import EXIT_INVALID
 from evaluation.errors import InvalidTask
 from leaderboard.imports.exporting import export_folder, export_stored
+from leaderboard.management.tables import make_tables
 from portal.refusals import Refused
 
 
@@ -20,7 +21,7 @@ class Command(BaseCommand):
         parser.add_argument("--name", default="", help="default: made from the task's title")
 
     def handle(self, *args: Any, task: str, out: Path, name: str, **options: Any) -> str:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        make_tables()
         try:
             folder = export_folder(Path(task), out, name) if Path(task).is_dir() else export_stored(task, out, name)
         except (InvalidTask, Refused, OSError) as error:

@@ -7,6 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from leaderboard.boards.reported import load_paper_results
 from leaderboard.boards.reported.forms import ReportedForm
+from leaderboard.management.tables import make_tables
 from portal.refusals import shown_on
 
 
@@ -22,6 +23,7 @@ class Command(BaseCommand):
                 parser.add_argument(_option(name), help=str(field.help_text or field.label))
 
     def handle(self, *args: Any, file: Path, paper: bool, **options: Any) -> str:
+        make_tables()
         if paper:
             return f"The paper's results are in the release {load_paper_results().slug}."
         try:

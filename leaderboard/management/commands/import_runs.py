@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.urls import reverse
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
@@ -12,6 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from evaluation.commands.printing import EXIT_INVALID, printable
 from leaderboard.boards.updating import update_standing
 from leaderboard.imports.runs.folders import Report, import_runs
+from leaderboard.management.tables import make_tables
 from leaderboard.models import Entry, OwedGrade, Participation
 from portal.refusals import Refused
 
@@ -30,7 +31,7 @@ class Command(BaseCommand):
             raise CommandError(f"There is no folder at {folder}. Unpack a zip first.", returncode=EXIT_INVALID)
         if len(organisation) > (longest := Entry._meta.get_field("organisation").max_length or 0):
             raise CommandError(f"The organisation takes up to {longest} characters.", returncode=EXIT_INVALID)
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        make_tables()
         try:
             report = _import(folder.resolve(), organisation.strip())
         except (Refused, OSError) as error:

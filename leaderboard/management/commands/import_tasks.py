@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import Progress
 
@@ -14,6 +14,7 @@ from evaluation.commands.printing import EXIT_INVALID, printable
 from evaluation.errors import InvalidTask
 from leaderboard.imports.checkouts import LICENCE, ORIGIN, Credit, Fate, Summary, import_checkout
 from leaderboard.imports.runs.placing import place_waiting
+from leaderboard.management.tables import make_tables
 from leaderboard.pool.releases import current_release
 from portal.refusals import Refused
 
@@ -31,7 +32,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, folder: Path, origin: str, licence: str, as_json: bool, **options: Any) -> str:
         try:
             credit, checkout = Credit(origin.strip(), licence.strip()), Checkout.read(folder)
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            make_tables()
             console = Console(stderr=True)
             with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
                 bar = progress.add_task("Importing", total=len(checkout.folders))

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from leaderboard.management.tables import make_tables
 from leaderboard.pool.coverage import coverage_of
 from leaderboard.pool.forms import PublishingForm, SeedForm
 from leaderboard.pool.plans import Plan
@@ -24,6 +25,7 @@ class Command(BaseCommand):
         seeding, wording = SeedForm(options), PublishingForm(options)
         if faults := seeding.errors | wording.errors:
             raise CommandError(" ".join(f"--{option}: {errors[0]}" for option, errors in faults.items()))
+        make_tables()
         try:
             plan = wording.worded(plan_rotation(current_release(), seeding.cleaned_data["seed"]))
             self._describe(plan)

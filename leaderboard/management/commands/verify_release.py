@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from leaderboard.management.tables import make_tables
 from leaderboard.models import Release
 from leaderboard.pool.seals import breaches, sealed_listings
 
@@ -16,6 +17,7 @@ class Command(BaseCommand):
         parser.add_argument("--salts", action="store_true", help="print what an auditor needs to recompute the seals")
 
     def handle(self, **options: Any) -> None:
+        make_tables()
         release = Release.objects.exclude(digest="").filter(slug=options["slug"]).first()
         if release is None:
             raise CommandError(f"There is no release with a digest at “{options['slug']}”.")
