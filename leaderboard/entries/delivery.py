@@ -10,6 +10,7 @@ from evaluation.readers.archives import extract_zip
 from leaderboard.entries.inspection import SHOWN_STRAYS, Findings, Found, faults_in
 from leaderboard.entries.layout import BESIDE_THE_TASKS, Layout, Slot, lay_out
 from leaderboard.entries.usage import Usage, is_usage_table, read_usage
+from leaderboard.imports.tasks import has_data
 from leaderboard.models import Listing
 from leaderboard.pool.inputs import slots_of
 from portal.files import store
@@ -88,6 +89,8 @@ def _stored(path: Path) -> Blob:
 
 
 def _faults(contents: Contents, version: TaskVersion) -> tuple[str, ...]:
+    if not has_data(version):
+        return ("This site has no data for the task yet, so cannot grade it. Submitting it leaves the entry unranked.",)
     with laid_out(contents) as output:
         try:
             return confined(faults_in, output, spec_of(version))

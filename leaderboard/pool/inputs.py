@@ -11,6 +11,7 @@ from django.utils.text import slugify
 
 from leaderboard.entries.layout import INDEX, PROMPT, README, Slot
 from leaderboard.entries.usage import USAGE_COLUMNS
+from leaderboard.imports.tasks import has_data
 from leaderboard.models import Listing, Release, TaskSet
 from portal.folders import under
 from portal.models import Blob
@@ -51,6 +52,7 @@ def _instructions(release: Release, task_set: str, listings: Sequence[Listing]) 
         "release": release,
         "private": task_set == TaskSet.PRIVATE,
         "example": slots_of(listings[0])[0],
+        "without_data": sum(not has_data(listing.version) for listing in listings),
         "site_name": settings.SITE_NAME,
         "site_url": settings.SITE_URL,
     }
@@ -65,6 +67,7 @@ def _index(release: Release, listings: Sequence[Listing]) -> str:
             "tiers": listing.tiers,
             "prompt": listing.version.spec["prompt"],
             "work": listing.work,
+            "has_data": has_data(listing.version),
             "folders": {slot.variant: slot.path for slot in slots_of(listing)},
         }
         for listing in listings

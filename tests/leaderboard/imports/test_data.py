@@ -5,10 +5,13 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from evaluation.ale.checkout import Checkout
+from leaderboard.entries.reports import findings_of
+from leaderboard.entries.submitting import check_outputs
 from leaderboard.imports.checkouts import Credit, import_checkout
 from leaderboard.imports.data import attach_folder
 from leaderboard.imports.tasks import find_imported, has_data
 from leaderboard.models import Grade
+from leaderboard.pool.inputs import inputs_bundle
 from portal.jobs import work_off
 from portal.refusals import Refused
 from tests.evaluation.ale.trees import DATA, ID, card, code
@@ -38,6 +41,15 @@ def test_a_worker_grades_each_variant_once_the_command_has_attached_the_data(tas
     publish([task])
     graded(make_entry(), {f"{task.slug}/{name}/output/answer.txt": "may october" for name in ("spring", "autumn")})
     assert dict(Grade.objects.values_list("attempt__variant__name", "score")) == {"spring": 0.25, "autumn": 0.5}
+
+
+def test_the_download_and_the_check_say_that_a_task_has_no_data(task):
+    release = publish([task])
+    bundle = {path.partition("/")[2]: content for path, content in inputs_bundle(release, "public").items()}
+    assert b"no data yet for 1 of these tasks" in bundle["README.md"]
+    assert b'"has_data": false' in bundle["tasks.json"]
+    [found] = findings_of(graded(make_entry(), {f"{task.slug}/output/total.txt": "3"}, action=check_outputs)).variants
+    assert "no data for the task yet" in found.faults[0]
 
 
 def test_a_folder_that_is_given_again_replaces_only_itself(task, tmp_path):
