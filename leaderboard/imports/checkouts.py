@@ -104,13 +104,14 @@ class _Importer:
 
     def release_tiers(self) -> None:
         """It becomes the current release only on a site that has none."""
-        placements = self._placements()
+        if not (placements := self._placements()):
+            return
         earlier = list(Release.objects.filter(slug__regex=rf"^{RELEASE}(-[0-9]+)?$").order_by("pk"))
         alike = [release for release in earlier if _tiering(placements_of(release)) == _tiering(placements)]
         renewed = any(self.checkout.tiers_of(name) for name, fate in self.summary.fates.items() if fate is Fate.UPDATED)
         if alike and not renewed:
             self.summary.release = alike[-1]
-        elif placements:
+        else:
             number = max((int(release.slug.partition("-")[2] or 1) for release in earlier), default=0) + 1
             plan = Plan(
                 None,

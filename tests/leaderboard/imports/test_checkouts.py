@@ -76,6 +76,11 @@ def test_a_site_that_has_a_release_keeps_it_as_the_current_one(tmp_path):
     assert Release.objects.get(slug="ale").listings.count() == 3
 
 
+def test_a_checkout_without_tiers_is_given_no_release(tmp_path):
+    Release.objects.create(slug="ale-2026", name="A survey", kind=Release.Kind.REPORTED)
+    assert imported(tmp_path, card())["release"] is None
+
+
 def test_a_second_import_changes_nothing_even_after_data_was_attached(tmp_path):
     imported(tmp_path / "checkout", CARDS | code())
     call_command("attach_data", write_files(tmp_path / "data", DATA), task=ID, stdout=StringIO())
