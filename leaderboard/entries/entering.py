@@ -31,7 +31,7 @@ def create_entry(owner: Person, harness: str, model: str, effort: str = "", orga
 def delete_entry(person: Person, entry: Entry) -> None:
     entry = held_open(person, entry)
     if has_submitted(entry):
-        raise Refused("Outputs have been submitted for this entry, so it cannot be deleted. You can withdraw it.")
+        raise Refused("This entry has submitted outputs, so it cannot be deleted. You can withdraw it.", status=409)
     record("entry-deleted", f"Deleted the entry {entry}", person, entry=entry.pk)
     entry.delete()
 

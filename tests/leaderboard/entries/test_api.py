@@ -40,7 +40,7 @@ def test_a_token_takes_an_entry_from_its_zip_to_a_dispute(task):
     dispute = f"/api/v1/grades/{result['grade']}/dispute/"
     assert api.post(dispute, {"reason": "Near enough."}).status_code == 201
     assert api.get(dispute).json()["upheld"] is None
-    assert api.delete(f"/api/v1/my/entries/{entry}/").status_code == 400
+    assert api.delete(f"/api/v1/my/entries/{entry}/").status_code == 409
     assert api.post(f"/api/v1/my/entries/{entry}/withdraw/", {"reason": "Old."}).json()["withdrawal_reason"] == "Old."
 
 
