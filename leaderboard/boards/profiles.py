@@ -72,6 +72,11 @@ class Profile:
         return self.ranking.row_of(self.entry)
 
     @property
+    def field_size(self) -> int:
+        """How many it is ranked among. A filter changes this no more than it changes a rank."""
+        return sum(bool(row.rank) for row in self.ranking.everyone)
+
+    @property
     def by_tier(self) -> list[TierLine]:
         parts = {label: self.ranking.choice.slice._replace(tier=tier) for tier, label in TIERS.items()}
         lines = [TierLine(label, *(self._measure(each, part) for each in TaskSet)) for label, part in parts.items()]

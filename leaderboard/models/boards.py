@@ -19,7 +19,7 @@ class Board(models.Model):
         constraints = [models.UniqueConstraint(fields=["release", "set"], name="one_board_for_a_set")]
 
     def __str__(self) -> str:
-        return f"{self.release}, {self.set} set"
+        return str(self.release) if self.release.kind == Release.Kind.REPORTED else f"{self.release}, {self.set} set"
 
 
 class Standing(models.Model):

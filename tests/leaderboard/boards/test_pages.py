@@ -122,6 +122,12 @@ def test_an_entrys_page_has_its_tiers_gap_clusters_and_tasks(client, scene):
     assert all(shown in page for shown in ["61.1%", "33.3%", "+27.8", "no sign of contamination", "Legal", "Ledger"])
 
 
+def test_a_filter_in_an_entrys_address_leaves_its_rank_among_everyone(client, scene):
+    entry = scene[1]
+    whole, filtered = (client.get(f"/entry/{entry.pk}/", query).text for query in ({}, {"model": entry.model}))
+    assert re.findall("<dt>Rank</dt>.*", filtered) == re.findall("<dt>Rank</dt>.*", whole) != []
+
+
 def test_an_entry_is_public_only_where_it_is_on_a_board(client, scene):
     load_paper_results()
     unsubmitted = Entry.objects.create(harness="Secret", model="Unannounced")

@@ -171,3 +171,9 @@ def test_the_command_imports_and_names_the_option_at_fault(tmp_path):
         call_command("import_reported", str(tmp_path / "missing.csv"))
     assert call_command(*words, "--overall-tasks=40") == "A survey: 2 entries added, 0 there already."
     assert "ale-paper" in call_command("import_reported", "--paper")
+
+
+def test_figures_for_one_tier_alone_point_the_reader_to_it(client):
+    load(b"harness,model,near_term_pass_pct\nLoop,Large,60", replace(SURVEY, tier_sizes={"near-term": 10}))
+    assert "Choose another tier above" in client.get("/").text
+    assert "public set" not in client.get(f"/entry/{Entry.objects.get().pk}/").text
