@@ -48,7 +48,8 @@ def entry_attempts(request: HttpRequest, pk: int) -> HttpResponse:
     entry, person = _entry(request, pk), request.user if isinstance(request.user, Person) else None
     readable = recordings.scored(recordings_for(request.user).filter(entry=entry))
     show = request.GET.get("show", "") if request.GET.get("show") in SHOWN else ""
-    listed = readable.filter(SHOWN[show][1] if show else Q()).select_related("diagnosis", "task__accepted")
+    listed = readable.filter(SHOWN[show][1] if show else Q())
+    listed = listed.select_related("diagnosis", "task__accepted", "attempt__variant")
     listed = listed.defer("task__accepted__spec").order_by("task_path", "variant_index", "started_at", "pk")
     context = {
         "entry": entry,

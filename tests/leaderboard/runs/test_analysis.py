@@ -44,6 +44,12 @@ def test_a_reviewer_gives_a_failure_its_cause_and_only_staff_read_the_note(tasks
     assert ("Output format" in page, "1053.50" in page, "Model-labelled" in page) == (True, False, False)
 
 
+def test_an_entrys_attempts_name_their_variants(tasks, reviewer):
+    recording = make_recording(make_entry(), tasks[0])
+    page = client_of(reviewer).get(reverse("entry-attempts", args=[recording.entry_id])).text
+    assert f"Variant {recording.attempt.variant.name} ·" in page
+
+
 def test_a_pass_has_no_cause(tasks, reviewer):
     with pytest.raises(Refused, match="did not pass"):
         set_cause(reviewer, make_recording(make_entry(), tasks[0], 1.0), Cause.GAVE_UP)

@@ -175,6 +175,8 @@ def test_runs_that_come_before_their_tasks_can_be_read_and_count_once_those_come
     page = reviewer.get(reverse("trajectory", args=[Recording.objects.first().pk])).text
     assert "ls input" in page
     assert "does not have its task" in page
+    own_page = reverse("my-entry", args=[Entry.objects.get().pk])
+    assert "runs</a> that were imported" in client_of(make_person("operator")).get(own_page).text
     command("import_tasks", checkout)
     assert row()["pass_rate"] == 1
     assert [(each.runs, each.reason) for each in import_runs(runs).unplaced] == [
