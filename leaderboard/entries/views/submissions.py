@@ -8,6 +8,7 @@ from leaderboard.access import ENTRANTS, submissions_for
 from leaderboard.entries import submitting
 from leaderboard.entries.quota import quota_of
 from leaderboard.entries.reports import OUR_FAILURE, findings_of, passes_of, progress_of, task_reports
+from leaderboard.pool.releases import current_release
 from portal.access import SignedInRequest, signed_in
 
 
@@ -23,6 +24,7 @@ def submission(request: SignedInRequest, pk: int) -> HttpResponse:
         "page": page,
         "reports": task_reports(shown, list(page)),
         "passes": passes_of(shown),
+        "has_closed": shown.release != current_release(),
         "quota": quota_of(request.user),
         "our_failure": OUR_FAILURE,
     }

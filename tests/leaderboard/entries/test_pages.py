@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from leaderboard.entries.submitting import check_outputs
 from leaderboard.models import Dispute, Grade
 from portal.jobs import work_off
 from tests.leaderboard.scenes import NEARLY, RIGHT, answers, graded, make_entry, pass_rates, publish, titled, zip_file
@@ -33,6 +34,15 @@ def test_a_developer_makes_an_entry_checks_a_zip_and_follows_its_grading(tasks):
     assert "&lt;b&gt;Loop" in browser.get(entry_url).text
     assert "The next comes back on" in browser.get(entry_url).text
     assert pass_rates() == {"m": 1}
+
+
+def test_a_checked_zip_is_not_offered_for_grading_once_its_release_has_closed(tasks):
+    entry = make_entry()
+    checked = graded(entry, answers({tasks[0]: RIGHT}), action=check_outputs)
+    browser, url = client_of(entry.owner), reverse("submission", args=[checked.pk])
+    assert "Submit for grading" in browser.get(url).text
+    publish(tasks)
+    assert "Submit for grading" not in browser.get(url).text
 
 
 def test_a_spent_quota_keeps_the_uploaded_zip_on_the_form(tasks, settings):
