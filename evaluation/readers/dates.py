@@ -19,7 +19,7 @@ _MONTHS = {
     for number, name in enumerate(language.split(), 1)
     for length in (3, 4, None)
     if name[:length] != "jui"  # June or July
-}
+} | {"mrz": 3}
 
 _DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<month>[^\W\d]{3,10})"
 _YEAR, _FULL_YEAR = r"(?P<year>\d{4}|'?\d\d)", r"(?P<year>\d{4})"
@@ -27,7 +27,8 @@ _GAP = r"(?: of | de |[-/., ]{0,2})"
 _FORMS = [
     re.compile(form)
     for form in (
-        rf"{_FULL_YEAR}[-/.年] ?(?P<month>\d\d?|[^\W\d]{{3,10}})[-/.月] ?{_DAY}日?",
+        rf"{_FULL_YEAR}[-/.年] ?(?P<month>\d\d?)[-/.月] ?{_DAY}[.日]?",
+        rf"{_FULL_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY}",
         rf"(?P<first>\d\d?)(?P<gap>[-/])(?P<second>\d\d?)(?P=gap){_YEAR}",
         rf"{_DAY}\. ?(?P<month>\d\d?)\. ?{_FULL_YEAR}",
         r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
@@ -36,9 +37,12 @@ _FORMS = [
         rf"{_MONTH}{_GAP}{_DAY}[-/, ]{{1,2}}{_YEAR}",
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
         rf"{_MONTH}{_GAP}{_FULL_YEAR}",
-        rf"{_FULL_YEAR}-(?P<month>\d\d)",
+        rf"{_MONTH}(?:-| ')(?P<year>\d\d)",
+        rf"{_FULL_YEAR}[-/](?P<month>\d\d)",
+        r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)",
     )
 ]
+_HYPHENS = re.compile("[‐‑‒–−]")
 _WEEKDAY = re.compile(r"^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? ")
 _CLOCK = re.compile(
     r"(?:^|,? (?:at )?|(?<=\d)t)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?)"
@@ -57,7 +61,7 @@ def read_date(text: str, order: DateOrder | None = None) -> tuple[str, ...]:
     """What the text can mean, in ISO 8601: nothing, one date, month or time, or two where no `order` settles it."""
     if len(text) > _LONGEST:
         return ()
-    text = _WEEKDAY.sub("", " ".join(text.casefold().split()))
+    text = _WEEKDAY.sub("", " ".join(_HYPHENS.sub("-", text).casefold().split()))
     clock = _CLOCK.search(text)
     try:
         moment = _read_time(clock) if clock else time()

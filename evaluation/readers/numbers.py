@@ -12,11 +12,14 @@ _DOLLARS = "USD CAD AUD NZD SGD HKD MXN"
 _SIGNS = {"$": _DOLLARS, "€": "EUR", "£": "GBP", "¥": "JPY CNY", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY"}
 _SIGNS |= {"US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "R$": "BRL"}
 _SIGNS |= {"₪": "ILS", "₦": "NGN", "₱": "PHP", "฿": "THB", "zł": "PLN", "Kč": "CZK", "Fr.": "CHF", "kr": "SEK NOK DKK"}
+_SIGNS |= {"S$": "SGD", "MX$": "MXN", "CN¥": "CNY", "JP¥": "JPY", "元": "CNY", "円": "JPY", "kr.": "DKK"}
 _CODES = " ".join([*_SIGNS.values(), "ZAR AED SAR HUF"]).split()
 _CURRENCIES = {sign: frozenset(codes.split()) for sign, codes in (_SIGNS | {code: code for code in _CODES}).items()}
 _CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
 
-_LOOKALIKES = str.maketrans("−–‒－\u00a0\u202f\u2009’ʼ＄￥％．，＋（）", "----   ''$¥%.,+()")
+_LOOKALIKES = str.maketrans("−–‒－‐‑\u00a0\u202f\u2009’ʼ＄￥％．，＋（）", "------   ''$¥%.,+()")
+_SUPERSCRIPTS = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
+_POWER_OF_TEN = re.compile(r"(?<=\d)(?: ?[×x*·] ?10(?:\^|(?=[⁺⁻⁰¹²³⁴-⁹]))|D(?=[-+]\d\d))([-+⁺⁻]?[\d⁰¹²³⁴-⁹]+)$")
 _DRESSED = re.compile(r"([^\d.,]{0,12}|Fr\. ?)([.,]?\d(?:[\d.,' ]*\d)?\.?)([eE][-+]?\d{1,3})?(\D{0,12})")
 _DRESS = re.compile(r"[-+]?(#%?|¤#|#¤)|¤[-+]#|(#%?|¤#)-|#-¤|\((#%?|¤#|#¤)\)|¤\(#\)|\(#\)[¤%]")
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
@@ -50,7 +53,7 @@ def read_number(text: str, decimal_mark: DecimalMark = ".") -> Number | None:
     text = text.strip() if text.isascii() else text.translate(_LOOKALIKES).strip()
     if len(text) > _LONGEST:
         return None
-    if not (parts := _DRESSED.fullmatch(text)):
+    if not (parts := _DRESSED.fullmatch(_POWER_OF_TEN.sub(_as_exponent, text))):
         zero = _ACCOUNTING_ZERO.fullmatch(text)
         return zero and Number(Decimal(0), currencies=_CURRENCIES[zero[1] or zero[2]])
     before, digits, exponent, after = parts.groups("")
@@ -82,6 +85,11 @@ def first_ambiguous_number(lines: str, mark: str) -> str | None:
     return next(filter(read_number, cells), None)
 
 
+def _as_exponent(power: re.Match[str]) -> str:
+    """From 1.5×10⁻³ as a paper prints it, or 1.5D-03 as Fortran does."""
+    return f"e{power[1].translate(_SUPERSCRIPTS)}"
+
+
 def _plain_digits(digits: str, preferred: DecimalMark) -> str | None:
     for mark in (preferred, ".", ","):
         if _VALID_DIGITS[mark].fullmatch(digits):
@@ -92,9 +100,12 @@ def _plain_digits(digits: str, preferred: DecimalMark) -> str | None:
 @lru_cache(maxsize=256)
 def _read_dress(dress: str) -> tuple[str, bool, frozenset[str]] | None:
     """The sign, percent sign and currency in what surrounds the digits, which a # stands for: "($#)"."""
-    currency = re.search(_CURRENCY, dress)
-    shape = (dress.replace(currency[0], "¤", 1) if currency else dress).replace(" ", "")
+    named = [_CURRENCIES[sign] for sign in re.findall(_CURRENCY, dress)]
+    currencies = frozenset.intersection(*named) if named else frozenset()
+    shape = re.sub(_CURRENCY, "¤", dress).replace(" ", "")
+    if len(named) == 2 and currencies:  # a code may say which currency the sign means: $5 CAD
+        shape = shape.removesuffix("¤") if shape.endswith("¤") else shape.removeprefix("¤")
     if not _DRESS.fullmatch(shape):
         return None
     sign = "-" if "-" in shape or "(" in shape else ""
-    return sign, "%" in shape, _CURRENCIES[currency[0]] if currency else frozenset()
+    return sign, "%" in shape, currencies

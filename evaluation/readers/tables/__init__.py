@@ -25,7 +25,8 @@ def read_table(path: Path, wanted: Collection[str] = (), sheet: str = "") -> She
     Among sheets that fit equally well, the one named `sheet` is taken, or else the first.
     """
     names = frozenset(map(fold, wanted))
-    best = max(_grids(path), key=lambda grid: (grid.names_found(names), fold(grid.title) == fold(sheet), grid.likeness))
+    grids = _grids(path, names)
+    best = max(grids, key=lambda grid: (grid.names_found(names), fold(grid.title) == fold(sheet), grid.likeness))
     return best.read(names, path.name)
 
 
@@ -41,8 +42,15 @@ def read_rows(path: Path) -> list[list[str]]:
     return max(_grids(path), key=lambda grid: grid.likeness).rows()
 
 
-def _grids(path: Path) -> list[Grid]:
-    filled = [grid for grid in _READERS.get(path.suffix.lower(), read_delimited)(path) if grid.top]
+def _grids(path: Path, wanted: frozenset[str] = frozenset()) -> list[Grid]:
+    """Any text has spaces, so they part the cells only where nothing else gives a header with wanted names."""
+    grids = _READERS.get(path.suffix.lower(), read_delimited)(path)
+    filled = [grid for grid in grids if grid.top and grid.separator != " "]
     if not filled:
         raise UnreadableFile(f"{path.name} is empty.")
-    return filled
+    spaced = [grid for grid in grids if grid.top and grid.separator == " "]
+    return spaced if _has_header(spaced, wanted) and not _has_header(filled, wanted) else filled
+
+
+def _has_header(grids: list[Grid], wanted: frozenset[str]) -> bool:
+    return any(grid.names_found(wanted) > 1 for grid in grids)

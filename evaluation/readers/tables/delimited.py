@@ -23,7 +23,8 @@ def read_delimited(path: Path) -> list[Grid]:
     if (declared := _DECLARATION.match(text)) and declared[1] not in '"\r ':
         return [Grid(_rows(text[declared.end() :], declared[1]), separator=declared[1])]
     present = [mark for mark in _SEPARATORS if mark in text[:_BLOCK_LENGTH]]
-    return [Grid(_rows(text, mark), separator=mark) for mark in present or [","]]
+    spaced = (row[1:] if row[:1] == ["#"] else row for row in _rows(text, " "))  # NumPy's header is "# time volts"
+    return [*(Grid(_rows(text, mark), separator=mark) for mark in present or [","]), Grid(spaced, separator=" ")]
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

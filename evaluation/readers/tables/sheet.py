@@ -1,9 +1,10 @@
 """From rows as they were saved, with titles and gaps, to named columns."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, islice, zip_longest
+from itertools import chain, compress, dropwhile, islice, zip_longest
 from unicodedata import normalize
 
 from evaluation.errors import UnreadableFile
@@ -15,6 +16,7 @@ Row = Sequence[str]
 _TOP_ROWS = 100  # how far down the header may be
 _BATCH = 256  # so few rows are freed again before the garbage collector looks at them
 _MAX_SHARED = 2**14  # a column with more distinct cells repeats too few of them to be worth sharing
+_RULE = re.compile(r":?--+:?")  # under the header, as Markdown and SQL clients print it
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"", "\ufeff\u200b\u200e\u200f\u00ad")
 
 
@@ -77,9 +79,9 @@ class Grid:
 
     def read(self, wanted: frozenset[str], file_name: str) -> Sheet:
         position = self._header_position(wanted)
-        header = self.top[position]
+        header = _uncommented(self.top[position], wanted)
         columns = [_GrowingColumn() for _ in header]
-        rows = chain(self.top[position + 1 :], self._rest)
+        rows = chain(dropwhile(_is_rule, self.top[position + 1 :]), self._rest)
         overlong = 0
         while batch := list(islice(rows, _BATCH)):
             if len(columns) * (len(columns[0].cells) + len(batch)) > MAX_CELLS:
@@ -97,8 +99,8 @@ class Grid:
             row = self.top[position]
             # Data frames leave the name of their first column, the index, empty.
             covered = sum(place < len(row) and (place == 0 or bool(row[place])) for place in used)
-            is_label = row[0].endswith(":") or (row[0].startswith("# ") and not wanted)
-            return _found(row, wanted), not is_label, covered
+            is_comment = _uncommented(row, wanted) != row if wanted else row[0].startswith("# ")
+            return _found(row, wanted), not (is_comment or row[0].endswith(":")), covered
 
         return max(range(len(self.top)), key=fitness)
 
@@ -120,7 +122,17 @@ def _filled(rows: Iterable[Row]) -> Iterator[list[str]]:
 
 
 def _found(row: Row, wanted: frozenset[str]) -> int:
-    return len(wanted.intersection(map(fold, row))) if wanted else 0
+    return len(wanted.intersection(map(fold, _uncommented(row, wanted)))) if wanted else 0
+
+
+def _uncommented(header: Row, wanted: frozenset[str]) -> Row:
+    """NumPy and many instruments write the header as a comment: "# time,volts"."""
+    first, bare = header[0], header[0].lstrip("# ")
+    return [bare, *header[1:]] if fold(bare) in wanted and fold(first) not in wanted else header
+
+
+def _is_rule(row: Row) -> bool:
+    return all(map(_RULE.fullmatch, filter(None, row)))
 
 
 def _append(columns: list[_GrowingColumn], rows: list[Row]) -> int:

@@ -58,6 +58,9 @@ def _text(value: str | float | date | time | timedelta) -> str:
         return shown if len(shown) < 14 and "e+" not in shown else repr(value).removesuffix(".0")
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, timedelta) and value.days > 0:  # a timesheet shows 26:30:00, not "1 day, 2:30:00"
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value)
 
 

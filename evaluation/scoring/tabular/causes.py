@@ -1,5 +1,6 @@
 """Why a cell may have failed although its author meant the right thing."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,6 +9,8 @@ from evaluation.readers.numbers import read_number
 from evaluation.readers.tables.workbooks import UNCALCULATED
 from evaluation.scoring.tabular.cells import ColumnComparison
 from evaluation.scoring.tabular.columns import Column
+
+_WITH_WORD = re.compile(r"(?P<number>.*[\d)]) ?(?P<word>[^\d\s()]{1,12})")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,11 @@ def causes_in_pair(comparison: ColumnComparison, expected: str, given: str) -> I
     if given in ("-", "–", "—") and would_pass(Decimal(0)):
         yield Cause("dash", f"A dash in {name} is ambiguous (zero, or no value) and was not read as a number.")
     if not (number := comparison.given.number(given)):
+        parts = _WITH_WORD.fullmatch(given)
+        bare = comparison.given.number(parts["number"]) if parts else None
+        if parts and bare and (would_pass(bare.value) or would_pass(-bare.value)):
+            doubt = f"{parts['word']} may change its sign or scale"
+            yield Cause("word", f"{given} in {name} is ambiguous, as {doubt}; it was not read as a number.")
         return
     if number.percent != right.percent and would_pass(number.value.scaleb(2 if number.percent else -2)):
         yield Cause("percent", f"{given} for {expected} in {name} is ambiguous: a percent sign divides by 100.")

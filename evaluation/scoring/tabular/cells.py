@@ -13,7 +13,7 @@ from evaluation.scoring.tabular.columns import Column, Flags, Floats
 from evaluation.scoring.tabular.rows import Matching, Positions
 from evaluation.scoring.tabular.tolerance import Tolerance
 
-_NO_VALUE = frozenset({"", "nan", "na", "n/a", "#n/a", "null"})
+_NO_VALUE = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none"})
 _SYNONYMS = {"yes": "true", "no": "false", "infinity": "inf", "∞": "inf", "-infinity": "-inf", "-∞": "-inf"}
 _NAMES_PERCENT = re.compile(r"%|percent|(?<![a-z])pct(?![a-z])")
 _START = 20  # rows
@@ -60,6 +60,8 @@ class ColumnComparison:
         if (number := self.expected.number(expected)) and (other := self.given.number(given)):
             return self._same_number(number, other, tolerance)
         if (dates := self.expected.dates(expected)) and (others := self.given.dates(given)):
+            if not self.given.sheet.separator and others == (f"{dates[0]}-01",):
+                return True  # a workbook stores a month as its first day
             # What reads two ways can only match a date that is written in the same order.
             return dates == others if len(dates) == len(others) == 1 else read_date(expected) == read_date(given)
         if dates and dates == read_serial_date(given):

@@ -73,6 +73,8 @@ class TableReport:
             yield f"Rows that repeat a key: {len(self.rows.repeated):,}; only the first of each counts."
         if sheet.overlong_rows and sheet.separator:
             yield f"Some rows have more cells than the header; a cell that holds {sheet.separator!r} needs quotes."
+            if sheet.overlong_rows == len(sheet):
+                yield "If each row starts with its number or name, as R writes it, that column needs a heading."
         if sheet.title and (self._misses or absent or len(self.rows.missing)):
             yield f"The table was read from {sheet.title[:_LONGEST_CELL]!r}."
 

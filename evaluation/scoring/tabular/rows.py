@@ -15,6 +15,7 @@ Positions = NDArray[np.intp]
 Hashes = NDArray[np.int64]
 
 _FRACTION = re.compile(r"-?(?:0|[1-9]\d*)[.,]\d+")
+_FIRST_DAY = re.compile(r"(?<=-\d\d)-01$")
 
 
 @dataclass(frozen=True)
@@ -102,14 +103,15 @@ def _has_spellings(column: Column) -> bool:
 def _respelled(expected: Column, given: Column) -> tuple[Iterable[str], Iterable[str]]:
     if not (_has_spellings(expected) or _has_spellings(given)):
         return _folded(expected), _folded(given)
-    # A workbook or JSON file stores 1.50 as 1.5. In text, 1.10 and 1.1 are two sections of a document.
-    zeros_are_lost = not (expected.sheet.separator and given.sheet.separator)
+    # A workbook or JSON file stores 1.50 as 1.5, and a month as its first day. In text, 1.10 and 1.1 are two sections.
+    is_stored = not (expected.sheet.separator and given.sheet.separator)
 
     @cache
     def spelling(column: Column, cell: str) -> str:
         if _FRACTION.fullmatch(cell):
             number = cell.replace(",", ".") if column.decimal_mark == "," else cell
-            return number.rstrip("0").rstrip(".") if zeros_are_lost and "." in number else number
-        return " or ".join(column.dates(cell)) or fold(cell)
+            return number.rstrip("0").rstrip(".") if is_stored and "." in number else number
+        dates = (_FIRST_DAY.sub("", date) if is_stored else date for date in column.dates(cell))
+        return " or ".join(dates) or fold(cell)
 
     return [spelling(expected, cell) for cell in expected.cells], [spelling(given, cell) for cell in given.cells]

@@ -1,5 +1,5 @@
 import json
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import pytest
 
@@ -33,6 +33,8 @@ SAVED = {
     "comment.csv": "# units: kg, EUR\n" + CSV,
     "empty-columns.csv": ',item,,amount,\n,"Café, bar",,12.5,\n,,,,\n,Rebar,,3,\n',
     "data-frame-index.csv": ',item,amount\n0,"Café, bar",12.5\n1,Rebar,3\n',
+    "markdown.csv": "| item | amount |\n|--|--:|\n| Café, bar | 12.5 |\n| Rebar | 3 |\n",
+    "sql-client.csv": CSV.replace("amount\n", "amount\n----,------\n"),
     "list.json": json.dumps(RECORDS),
     "wrapped.json": json.dumps({"count": 2, "tags": [], "rows": RECORDS}),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)),
@@ -51,6 +53,29 @@ def rows_of(folder, name, content, **options):
 @pytest.mark.parametrize("name", SAVED)
 def test_a_table_is_the_same_however_it_was_saved(tmp_path, name, wanted):
     assert rows_of(tmp_path, name, SAVED[name], wanted=wanted) == ROWS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"# {CSV}",
+        f"#{CSV}",
+        f"# item,amount\n{CSV}",
+        'item         amount\n"Café, bar"    12.5\nRebar             3\n',
+        '# item amount\n"Café, bar" 12.5\nRebar 3\n',
+    ],
+)
+def test_wanted_names_find_a_header_in_a_comment_or_parted_by_spaces(tmp_path, content):
+    assert rows_of(tmp_path, "a.csv", content, wanted=["item", "amount"]) == ROWS
+
+
+def test_a_title_that_names_the_columns_is_not_taken_for_a_header(tmp_path):
+    assert rows_of(tmp_path, "a.csv", f"Item and amount due\n{CSV}", wanted=["item", "amount", "due"]) == ROWS
+
+
+def test_a_duration_in_a_workbook_is_read_in_hours(tmp_path):
+    book = workbook({"S": [["a", "b"], [timedelta(hours=26.5), timedelta(hours=1.5)]]})
+    assert rows_of(tmp_path, "a.xlsx", book)[1] == ("26:30:00", "1:30:00")
 
 
 def test_wanted_names_choose_the_sheet_and_the_title_breaks_a_tie(tmp_path):

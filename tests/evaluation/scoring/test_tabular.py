@@ -42,6 +42,7 @@ def keyed(*keys, separator=","):
         ("item\nConcrete\nRebar\n", 0, "Missing columns: amount, due"),
         (COSTS.replace("item", "thing"), 0, "no column item"),
         (COSTS.replace("1200.50", "1,200.50"), 2 / 4, "needs quotes"),
+        ("item,amount,due\n1,Concrete,1200.50,2026-03-14\n", 0, "needs a heading"),
         ("item,amount,due\n", 0, "no rows"),
         ("", 0, "is empty"),
     ],
@@ -80,6 +81,9 @@ def test_a_number_is_right_up_to_the_boundary_as_worked_out_in_decimals(graded, 
         ("O'Neil", "O’Neil", 1),
         ("true", "Yes", 1),
         ("", "N/A", 1),
+        ("", "None", 1),
+        ("5 USD", "$5 CAD", 0),
+        ("2026-03", "2026-03-01", 0),
         ("0.462", "46.2%", 1),
         ("$5", "5.00 USD", 1),
         ("2026-03-14", "20260314", 1),
@@ -149,6 +153,8 @@ def test_other_graded_columns_settle_what_a_column_leaves_open(graded):
         ("1955-03-14", "14-Mar-55", ",", 0),
         ("46.2", "46.2%", ",", 0),
         ("0", "-", ",", 0),
+        ("-310.25", "310.25 CR", ",", 0),
+        ("12.5", "12.5mm", ",", 0),
     ],
 )
 def test_an_ambiguous_spelling_is_named_and_never_counts_both_ways(graded, right, answer, separator, score):
@@ -186,6 +192,15 @@ def test_workbook_keys_match_their_printed_form(graded):
     book = workbook({"S": [["item", "day", "v"], [1.0, date(2026, 3, 14), 1.234], [1.5, date(2026, 3, 14), "1,5"]]})
     right = "item,day,v\n1.0,14 Mar 2026,1.234\n1.50,14 Mar 2026,1.5\n"
     assert graded(book, right, output="t.xlsx", key=["item", "day"]).score == 1
+
+
+@pytest.mark.parametrize(("day", "score"), [(1, 1), (2, 0)])
+def test_a_month_matches_the_first_day_that_a_workbook_stores_for_it(graded, day, score):
+    as_key, as_value = (
+        workbook({"S": [["item", "v"], row]}) for row in ([date(2026, 1, day), 0], [0, date(2026, 1, day)])
+    )
+    assert graded(as_key, keyed("2026-01"), output="t.xlsx").score == score
+    assert graded(as_value, column("Jan 2026"), output="t.xlsx").score == score
 
 
 def test_json_values_match_their_printed_form(graded):
