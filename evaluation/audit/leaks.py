@@ -52,9 +52,11 @@ class LeakSearch:
         return secrets
 
     def _is_given(self, name: str) -> bool:
-        """Whether this is an input that the prompt names, of which a script keeps its own copy."""
-        is_input = (self.subject.variant.input / name).is_file() and name not in output_paths(self.subject.prompt)
-        return is_input and mentions(words_of(self.subject.prompt), PurePosixPath(name).name)
+        """Whether this is an input that the prompt names, of which the answer key keeps its own copy."""
+        prompt, file_name = self.subject.prompt, PurePosixPath(name).name
+        place = file_name if f"input/{file_name}" in prompt else name
+        is_input = (self.subject.variant.input / place).is_file()
+        return is_input and not {name, file_name} & {*output_paths(prompt)} and mentions(words_of(prompt), file_name)
 
     def _in_files(self) -> Iterator[Finding]:
         copies: dict[Secret, Seen] = {}

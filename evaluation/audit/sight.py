@@ -46,6 +46,7 @@ _SIGNATURES = {
     ".glb": rb"glTF",
     ".ply": rb"ply\r?\nformat",
     ".stl": rb"solid.*facet",
+    ".obj": rb"(.*\n)?v( +[-+.\deE]+){3,7} *\r?\nv",
     ".json": rb'\s*(\[\s*)?\{\s*"',
     ".bundle": rb"# v\d git bundle",
 }
@@ -156,6 +157,8 @@ def _true_ending(path: Path) -> str | None:
         start = file.read(512)
     if b"application/vnd.oasis.opendocument.spreadsheet" in start:
         return ".ods"
+    if len(start) > 84 and path.stat().st_size == 84 + 50 * int.from_bytes(start[80:84], "little"):
+        return ".stl"  # the binary kind has no signature, only a count of its triangles
     ending = next((ending for ending, sign in _SIGNATURES.items() if re.match(sign, start, re.DOTALL)), None)
     if ending == ".zip":
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:

@@ -14,7 +14,7 @@ _LAYOUT = re.compile(r"\b(canonical|minif|compact|indent|(one|single) line)", re
 _CHOICE = re.compile(r"\b(or|one of|which of|among|between)\b|\||\w/\w+(?![\w/]|\.\w)")
 _BETWEEN_CHOICES = r"(?:,? (?:or|and) |,(?!\d)|\|| / |(?<!put)/)"
 _BULLET = re.compile(r"^\s*(?:[-*•]|\(?\w[.)])\s+(.*)", re.M)
-_NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+(?![\d-])|(?![\w-]))(?!\.\d)")
+_NUMBER = re.compile(r"(?<![\w.])(?<!\w-)\d+(?:,\d{3})*(?:\.\d+(?![\d-])|(?![\w-]))(?!\.\d)")
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d])\S{6,}")
 _FILE_NAME = re.compile(r"[\w.-]+\.[a-z]\w{0,6}", re.I)
 _YEAR = re.compile(r"(19|20)\d\d")

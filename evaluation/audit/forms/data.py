@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import nan
 from typing import Any, Self
 
 from evaluation.audit.attempts import Edit
@@ -34,6 +35,11 @@ class JsonForm(Form):
 
     def fakes(self) -> Iterator[Edit]:
         yield self.fake("with every value zero or empty", self._with_leaves(lambda leaf: type(leaf)()))
+
+    def not_numbers(self) -> Iterator[Edit]:
+        content = self._with_leaves(lambda leaf: nan if type(leaf) in (int, float) else type(leaf)())
+        if b"NaN" in content:
+            yield self.fake("with every number NaN", content)
 
     def layout_rewrites(self) -> Iterator[Edit]:
         yield self.edit(Kind.REWRITE, "indented another way", json.dumps(self.content, indent=3).encode())

@@ -49,6 +49,10 @@ class Form:
     def fakes(self) -> Iterator[Edit]:
         yield from ()
 
+    def not_numbers(self) -> Iterator[Edit]:
+        """NaN is never too far from the right value, so it passes a script that only looks for a large difference."""
+        yield from ()
+
     def edit(self, kind: Kind, tried: str, content: bytes | None) -> Edit:
         return Edit(kind, self.name, tried, content)
 

@@ -91,6 +91,9 @@ class TableForm(Form):
             tried = f"with each column's {tried} value in every row"
             yield self.fake(tried, self._filled(pick), HIGH_SCORE_IF_INFORMED, borrows=True)
 
+    def not_numbers(self) -> Iterator[Edit]:
+        yield self.fake("with every value NaN", self._filled(lambda cells: "NaN"))
+
     def hedges(self) -> Iterator[Edit]:
         before, after = (self._changed(partial(_others, step)) for step in (1, -1))
         rows = [*before[:_SAMPLE_ROWS], *self.rows(), *after[:_SAMPLE_ROWS]]

@@ -55,7 +55,11 @@ class Audit(ModeAudit[TabularCheck]):
     def chance(self) -> float:
         if len(self._key.sheet) > 10:
             return 0
-        return prod(value.chance(self.subject.prompt) for column in self._expected.values() for value in column)
+        return prod(map(self._chance_of, self._expected.values()))
+
+    def _chance_of(self, column: list[Expected]) -> float:
+        are_flags = {value.text for value in column} == {"0", "1"}
+        return prod(1 / 2 if are_flags else value.chance(self.subject.prompt) for value in column)
 
     @cached_property
     def _key(self) -> AnswerKey:

@@ -22,6 +22,7 @@ _SHORT_BYTES = 100
 class Audit(ScriptAudit[VerifierCheck]):
     def edits_of(self, form: Form) -> Iterator[Edit]:
         yield from super().edits_of(form)
+        yield from form.not_numbers()
         if isinstance(form, TextForm | TableForm):
             yield from form.hedges()
         if asks_for_bytes(self.subject.prompt):

@@ -85,6 +85,11 @@ TABLE_COPIES = {
         "a digest": by_digest(b"LOT-90277\n").having({"input/todo": "LOT-90277\n"}),
         "text STL": MESH.having({"input/old.stl": text_stl(block()[::-1])}),
         "finer OBJ": MESH.having({"input/old.obj": as_trimesh(block()).subdivide().export(file_type="obj")}),
+        "renamed OBJ": MESH.having({"input/old.bak": as_trimesh(block()).export(file_type="obj")}),
+        "renamed binary STL": MESH.having({"input/old.bak": stl(block()[::-1])}),
+        "a script's reference under the output's name": SCRIPT.having(
+            {"reference/old/doses.csv": WEIGHTS, "input/doses.csv": WEIGHTS}
+        ),
         "BMP": IMAGE.having({"input/old.bmp": chart(BARS, "BMP")}),
         "JPEG": IMAGE.having({"input/old.jpg": chart(BARS, "JPEG")}),
         "a state": STATE.having({"input/end.json": '{\n  "count": 2,\n  "total": 1375\n}'}),
@@ -99,6 +104,7 @@ def test_a_copy_of_the_answer_key_blocks(sample, tmp_path):
 @cases(
     {
         "a cell": TABLE.saying("P4 should come to 366.85."),
+        "a negative cell": TABLE.having({"reference/doses.csv": DOSES.replace("366", "-366")}).saying("P4 is -366.85."),
         "a cell with a unit": TABLE.saying("P4 should come to 366.85mg."),
         "a cell of a script's reference": SCRIPT.saying("P4 should come to 366.85."),
         "the whole answer": CODE.saying("It is probably lot-90277."),
@@ -154,6 +160,7 @@ def test_a_tolerance_finer_than_the_reference_warns(sample, tmp_path):
         "a labelled answer": answered("signed: yes"),
         "behind a digest": by_digest(b"no\n"),
         "two flags": TABLE.having({"reference/doses.csv": "patient,dose\nP1,yes\nP2,no\n"}),
+        "three flags as digits": TABLE.having({"reference/doses.csv": "patient,dose\nP1,1\nP2,0\nP3,1\n"}),
         "a wide tolerance": TABLE.keys(rel=0.5).having({"reference/doses.csv": "patient,dose\nP1,178.25\n"}),
         "a state": STATE.having({"reference/state.json": '{"balanced": true}'}),
         "a script's JSON": SCRIPT.having({"examples/good/doses.json": '{"safe": true}'}),
@@ -170,6 +177,7 @@ def test_an_answer_that_chance_often_hits_warns(sample, tmp_path):
         "a table to correct": TABLE.having({"input/draft.csv": DOSES.replace("58.17", "85.17")}),
         "a table to filter": TABLE.having({"input/all.csv": DOSES.replace("P3", "P6,0.00\nP3")}),
         "a given that a script also reads": SCRIPT.having({"reference/weights.csv": WEIGHTS}),
+        "a given kept in a folder of the key": TABLE.having({"reference/sources/weights.csv": WEIGHTS}),
         "a made-up sample row": TABLE.saying("Use 2026 rates. A row looks like P0,123.45."),
         "names in a brief": replace(TABLE, prompt="Follow the brief.").having(
             {"input/brief.docx": docx("Hand in doses.csv, with Patient and Dose.")}

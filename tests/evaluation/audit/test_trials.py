@@ -131,6 +131,14 @@ def test_a_task_that_cannot_show_right_work_blocks(sample, tmp_path):
         "only the rows that are there": scripted(
             "rows = given.split()[1:]\nscore = bool(rows) and set(rows) <= set(right.split())"
         ),
+        "NaN in a table": scripted(
+            "import re\nrows = [re.findall(r'(?m)^P\\d,([\\d.]+|NaN)\\s*$', text) for text in (given, right)]\n"
+            "score = len(rows[0]) == 5 and not any(abs(float(a) - float(b)) > 0.01 for a, b in zip(*rows))"
+        ),
+        "NaN in JSON": scripted(
+            "import json\ntry: score = not abs(json.load(open('output/mean.json'))['mean'] - 192.4) > 0.1\n"
+            "except Exception: score = 0"
+        ).having({"examples/good/mean.json": '{"mean": 192.4}'}),
         "a fragment": MESH.keys(direction="output"),
         "the uncut stock": MESH.having({"input/stock.stl": stl(block() * 1.005)}),
         "the image to retouch": IMAGE.having({"input/draft.png": chart(BARS, background="#f8f8f8")}),
