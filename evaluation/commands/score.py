@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from evaluation.commands.printing import print_failure, print_result, save_pictures
-from evaluation.errors import GraderFailure
+from evaluation.errors import GraderFailure, RefusedArchive
 from evaluation.grading import grade
 from evaluation.judge import Judge, Judgement
 from evaluation.readers.text import read_text
-from evaluation.task import load_task
+from evaluation.task import Task, load_task
 
 
 class EarlierResult(BaseModel):
@@ -22,6 +22,7 @@ def main(arguments: list[str]) -> int:
     options = _parser().parse_args(arguments)
     try:
         task = load_task(options.task, options.data)
+        _refuse_lone_file(task, options.output)
         judge = Judge.configured(_judgements(options.judgements) if options.judgements else ())
         result = grade(task, options.output, options.variant, judge)
         for path in save_pictures(result, options.pictures) if options.pictures else ():
@@ -29,6 +30,13 @@ def main(arguments: list[str]) -> int:
     except Exception as error:
         return print_failure(error, options.json)
     return print_result(result, options.json)
+
+
+def _refuse_lone_file(task: Task, output: Path) -> None:
+    """A workbook is a zip too, and would be unpacked and scored 0."""
+    endings = {Path(name).suffix for name in task.spec.deliverables()} - {"", ".zip"}
+    if output.is_file() and output.suffix in endings:
+        raise RefusedArchive(f"{output} is a single file. Give the folder that holds it, or a zip of that folder.")
 
 
 def _judgements(path: Path) -> tuple[Judgement, ...]:

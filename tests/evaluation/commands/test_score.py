@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from evaluation.commands.score import main
-from tests.evaluation.building import write_files, write_task
+from tests.evaluation.building import workbook, write_files, write_task
 
 TABLE = {"mode": "tabular", "output": "t.csv", "reference": "t.csv", "key": ["item"]}
 RIGHT = "item,v\na,1\nb,2\n"
@@ -49,6 +49,13 @@ def test_a_failure_has_no_score_and_an_exit_status_that_says_whose_it_is(tmp_pat
     report = json.loads(capsys.readouterr().out)
     assert report.pop("error")
     assert report == {"status": "error", "score": None, "passed": False, "checks": []}
+
+
+def test_a_workbook_given_in_place_of_its_folder_is_refused_and_not_scored_as_a_zip(tmp_path, capsys):
+    task = write_task(tmp_path / "task", [TABLE | {"output": "t.xlsx"}], {"reference/t.csv": RIGHT})
+    output = write_files(tmp_path / "out", {"t.xlsx": workbook({"S": [["item", "v"]]})})
+    assert main([str(task), str(output / "t.xlsx"), "--json"]) == 2
+    assert "Give the folder that holds it" in json.loads(capsys.readouterr().out)["error"]
 
 
 def test_pictures_among_the_evidence_can_be_saved(tmp_path):
