@@ -1,4 +1,15 @@
-// Small conveniences on signed-in pages. Every page can be read without them.
+// Small conveniences. Every page can be read without them.
+
+// The second half of a double click would send the form again, or press whatever the next page has in that place.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || event.target.closest("button")?.type !== "submit") return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");
@@ -12,6 +23,12 @@ document.addEventListener("click", async (event) => {
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+});
+
+// A page that reloads when its job ends goes on polling instead, for as long as it holds words that are not sent.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const isWriting = [...document.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue);
+  if (isWriting && event.detail.xhr.getResponseHeader("HX-Refresh")) event.preventDefault();
 });
 
 // A log that is still being written shows its end.
