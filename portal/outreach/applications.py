@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from portal import mail
 from portal.events import record
-from portal.models import Application, Invitation, Person, Role
-from portal.outreach.invitations import invite
+from portal.models import Application, Person, Role
+from portal.outreach.invitations import invite, why_needless
 from portal.refusals import Refused
 
 
@@ -23,9 +23,11 @@ def apply(application: Application) -> None:
 
 
 @transaction.atomic
-def invite_applicant(advisor: Person, application: Application) -> Invitation:
+def invite_applicant(advisor: Person, application: Application) -> None:
+    """One who was invited already, such as for an earlier offer, gets no second link."""
     _answer(advisor, application, "Accepted")
-    return invite(advisor, application.email, application.name, application.subdomain)
+    if not why_needless(application.email):
+        invite(advisor, application.email, application.name, application.subdomain)
 
 
 @transaction.atomic

@@ -27,10 +27,8 @@ def invite(
     if not (inviter.has_role(Role.OPERATOR) or (inviter.has_role(Role.ADVISOR) and role == Role.EXPERT)):
         raise Refused("Advisors invite experts. Only an operator invites people to other roles.", field="role")
     email = email.strip().lower()
-    if Person.objects.holding(role).filter(email=email).exists():
-        raise Refused(f"{email} has already joined.", field="email")
-    if Invitation.objects.open().filter(email=email, role=role).exists():
-        raise Refused(f"{email} already has an open invitation.", field="email")
+    if reason := why_needless(email, role):
+        raise Refused(reason, field="email")
     invitation = Invitation.objects.create(
         email=email,
         name=name,
@@ -43,6 +41,15 @@ def invite(
     record("invited", f"Invited {email} as {role}", inviter, invitation=invitation.pk)
     mail.send([email], f"{inviter} invites you to take part", "outreach/invitation.txt", invitation=invitation)
     return invitation
+
+
+def why_needless(email: str, role: str = Role.EXPERT) -> str:
+    """Why this address needs no invitation; empty if it does."""
+    if Person.objects.holding(role).filter(email=email).exists():
+        return f"{email} has already joined."
+    if Invitation.objects.open().filter(email=email, role=role).exists():
+        return f"{email} already has an open invitation."
+    return ""
 
 
 @transaction.atomic

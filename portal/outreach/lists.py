@@ -72,7 +72,7 @@ def _rows(content: bytes, ending: str) -> Sequence[Row]:
         try:
             return confined(read_rows, path, seconds=20)
         except (UnreadableFile, GraderFailure) as error:
-            raise Refused(str(error)) from error
+            raise Refused("This could not be read as a list. Save it as CSV, or as Excel with no password.") from error
 
 
 def _is_title(row: Row) -> bool:
@@ -100,9 +100,9 @@ def _by_columns(columns: dict[str, int], subdomains: dict[str, Subdomain], row: 
 
 
 def _by_content(row: Row) -> list[Invitee]:
-    """With no header, a row holds addresses alone, or one address and a name."""
+    """With no header, a row holds addresses alone, or one address and a name. A row's number is no name."""
     addresses = [piece for cell in row if "@" in cell for piece in ADDRESS.findall(cell)]
-    words = [cell for cell in row if cell and "@" not in cell]
+    words = [cell for cell in row if "@" not in cell and any(map(str.isalpha, cell))]
     if len(addresses) > 1:
         return [_invitee(address, "") for address in addresses]
     return [_invitee("".join(addresses), words[0] if words else "")]

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from portal.access import SignedInRequest, invitations_for, signed_in
 from portal.forms import posted
-from portal.models import Application, Role
+from portal.models import Application, Invitation, Role
 from portal.outreach import applications, invitations
 from portal.outreach.coverage import by_cluster, coverage, funnel
 from portal.outreach.forms import InvitationForm, ListForm
@@ -81,8 +81,9 @@ def answer_application(request: SignedInRequest, pk: int) -> HttpResponse:
         applications.decline(request.user, application)
         messages.success(request, f"{application} gets a polite no.")
     else:
+        outcome = invitations.why_needless(application.email) or f"{application} is invited."
         applications.invite_applicant(request.user, application)
-        messages.success(request, f"{application} is invited.")
+        messages.success(request, outcome)
     return redirect("outreach")
 
 
@@ -97,6 +98,6 @@ def coverage_map(request: SignedInRequest) -> HttpResponse:
         "at_target": sum(row.accepted >= row.target for row in rows),
         "accepted": sum(row.accepted for row in rows),
         "in_review": sum(row.in_review for row in rows),
-        "invited": sum(row.invited for row in rows),
+        "invited": Invitation.objects.open().filter(role=Role.EXPERT).count(),  # some name no subdomain
     }
     return render(request, "outreach/coverage.html", context)

@@ -118,6 +118,15 @@ def test_an_application_reaches_an_advisor_once_and_can_become_an_invitation(adv
     assert Invitation.objects.get(email="nurse@example.org").subdomain_id == "public_health"
 
 
+def test_a_second_offer_can_be_accepted_and_makes_no_second_link(advisor):
+    for project in ("A ward's roster", "A dosing chart"):
+        Client().post("/contribute/", OFFER | {"project": project})
+    for application in Application.objects.all():
+        page = client_of(advisor).post(f"/outreach/applications/{application.pk}/", follow=True).text
+    assert "already has an open invitation" in page
+    assert (Invitation.objects.count(), Application.objects.filter(answered_at=None).count()) == (1, 0)
+
+
 def test_a_declined_applicant_is_told(advisor, mailoutbox):
     Client().post("/contribute/", OFFER | {"project": "A ward's roster"})
     client_of(advisor).post(f"/outreach/applications/{Application.objects.get().pk}/", {"decline": ""})
@@ -132,6 +141,11 @@ def test_coverage_counts_each_subdomain_and_shows_no_task(advisor):
     assert (len(rows), rows["accounting"], rows["physics"]) == (55, (1, 2, 1), (0, 0, 0))
     page = client_of(advisor).get("/coverage/").text
     assert ("Accounting &amp; Finance" in page, "Cost schedule" in page) == (True, False)
+
+
+def test_an_invitation_with_no_subdomain_counts_among_the_open_ones(advisor):
+    invite(advisor, "a@example.org")
+    assert client_of(advisor).get("/coverage/").context["invited"] == 1
 
 
 def test_the_funnel_counts_people_not_tasks(advisor):
