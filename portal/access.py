@@ -56,7 +56,7 @@ def versions_for(person: Person) -> QuerySet[TaskVersion]:
 def trials_for(person: Person) -> QuerySet[Trial]:
     """A trial of a draft is as private as the draft, until that very folder is submitted."""
     submitted = versions_for(person).filter(task=OuterRef("task"), folder=OuterRef("folder"))
-    return Trial.objects.filter(Q(task__author=person) | Exists(submitted))
+    return Trial.objects.filter(Q(task__author=person) | Exists(submitted)).select_related("job")
 
 
 def troubled_jobs() -> QuerySet[Job]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db.models import QuerySet
+
 from evaluation.errors import GraderFailure
 from portal.drafts.editing import changing, import_folder
 from portal.folders import Contents, unpack, within
@@ -12,6 +14,11 @@ from portal.models import Blob, Draft, Errand, Upload
 from portal.refusals import Refused
 from portal.storable import storable
 from portal.uploads.room import room_to_unpack
+
+
+def errands_of(draft: Draft) -> QuerySet[Errand]:
+    """Read at one moment with their jobs. A page that saw a job ended, but not yet its outcome, would stop polling."""
+    return draft.errands.select_related("job", "trial__job")
 
 
 def start_errand(

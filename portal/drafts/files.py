@@ -8,11 +8,13 @@ from django.db.models.functions import Concat, Left
 
 from evaluation.paths import is_clutter
 from evaluation.task import BASE_VARIANT
+from portal.drafts.builder.checks import drop_from_gates
 from portal.drafts.editing import changing
-from portal.drafts.layout import DESCRIBED_CHECK, variants_among
+from portal.drafts.layout import DESCRIBED_CHECK, answer_key, variants_among
 from portal.folders import Contents, clean_path, refuse_clashes
-from portal.models import Draft, DraftFile
+from portal.models import Draft, DraftFile, Errand
 from portal.refusals import Refused
+from portal.versions import is_answer_key
 
 WRITTEN_FROM_THE_FORM = ("task.toml", DESCRIBED_CHECK)
 
@@ -32,13 +34,19 @@ def add_files(draft: Draft, contents: Contents) -> None:
             update_fields=["blob"],
         )
         _set_variants(draft, [*draft.variants, *variants_among(added)])
+        if any(map(is_answer_key, added)):
+            _forget_notes_on_answer_key(draft)
 
 
 def remove_files(draft: Draft, path: str) -> None:
     """Remove one file, or a folder with all that is in it."""
     with changing(draft):
+        answers = answer_key(draft).keys()
         draft.files.filter(path=path).exclude(path="task.toml").delete()
         files_under(draft, path).delete()
+        if gone := answers - answer_key(draft).keys():
+            drop_from_gates(draft, gone)
+            _forget_notes_on_answer_key(draft)
 
 
 def add_variant(draft: Draft, name: str) -> None:
@@ -70,6 +78,11 @@ def remove_variant(draft: Draft, name: str) -> None:
 def files_under(draft: Draft, folder: str) -> QuerySet[DraftFile]:
     # Not startswith, which ignores letter case in SQLite.
     return draft.files.alias(head=Left("path", len(folder) + 1)).filter(head=f"{folder}/")
+
+
+def _forget_notes_on_answer_key(draft: Draft) -> None:
+    """A complaint about a file would outlive the upload that mends it."""
+    draft.errands.filter(kind=Errand.Kind.PROPOSAL, job__due_at=None).update(outcome=[], problem="")
 
 
 def _require_complete_uploads(draft: Draft) -> None:

@@ -27,7 +27,7 @@ class Audit:
 
 
 def latest_audit(draft: Draft) -> Audit | None:
-    trial = draft.task.trials.filter(kind=Trial.Kind.AUDIT, by=draft.task.author).first()
+    trial = draft.task.trials.filter(kind=Trial.Kind.AUDIT, by=draft.task.author).select_related("job").first()
     return Audit(trial, trial.folder_id == draft_digest(draft)) if trial else None
 
 

@@ -119,7 +119,7 @@ class TrialsView(ListView):
     def get_queryset(self) -> QuerySet:
         version = self.task_version()
         note_opening(self.person, version, "The trials, through the API")
-        return trials_for(self.person).filter(task=version.task, folder=version.folder).select_related("job")
+        return trials_for(self.person).filter(task=version.task, folder=version.folder)
 
 
 class StandingView(ReviewView):

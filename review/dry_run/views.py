@@ -56,7 +56,7 @@ def workbench(request: SignedInRequest, slug: str) -> HttpResponse:
         "last_decision": Decision.objects.filter(version__task=task).exclude(verdict=Verdict.ACCEPT).last(),
         "obstacles": list(outcome.obstacles(version)),
         "deliveries": Delivery.objects.filter(Q(version=version) | Q(version__task=task, job__due_at__isnull=False)),
-        "tries": tries.select_related("job", "by")[:TRIES_SHOWN],
+        "tries": tries.select_related("by")[:TRIES_SHOWN],
     }
     context |= evidence(request, version, "dry-run") | discussion(person, task)
     return render(request, "review/dry_run/workbench.html", context)

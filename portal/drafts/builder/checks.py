@@ -1,5 +1,6 @@
 """Adding, changing and removing a draft's checks."""
 
+from collections.abc import Set
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -39,6 +40,23 @@ def save_check(row: DraftCheck, tab: Tab, check: Check, *, gate: bool, overwrite
 def remove_check(row: DraftCheck) -> None:
     with changing(row.draft):
         row.delete()
+        if row.answer_file not in answer_key(row.draft):
+            drop_from_gates(row.draft, {row.settings.get("output", "")})
+
+
+def drop_from_gates(draft: Draft, names: Set[str]) -> None:
+    """For files that have left the answer key. A gate goes on asking only for those that a check still grades."""
+    rows = list(draft.checks.all())
+    unwanted = names - {row.settings.get("output") for row in rows}
+    for row in rows:
+        asked = row.settings["files"] if row.gate and row.settings["mode"] == "files" else []
+        if unwanted.isdisjoint(asked):
+            continue
+        if kept := [name for name in asked if name not in unwanted]:
+            row.settings["files"], row.writer = kept, ""
+            row.save()
+        else:
+            row.delete()
 
 
 def _rename_in_gates(row: DraftCheck, check: Check) -> None:

@@ -54,7 +54,8 @@ class TableForm(OneFileForm):
     title = "A table has the right values"
     key = forms.MultipleChoiceField(
         label="Columns that tell the rows apart",
-        help_text="Such as an invoice number. Rows are matched by these, and all other columns are graded.",
+        help_text="Such as an invoice number. Rows are matched by these, and all other columns are graded. "
+        "To leave a column out, delete it from your answer key and upload that again.",
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Tick at least one column."},
     )
@@ -65,7 +66,7 @@ class TableForm(OneFileForm):
     tolerance_column = forms.TypedChoiceField(
         label="A column that says how far each row may be off", required=False, empty_value=None
     )
-    sheet = forms.CharField(required=False, help_text="If the workbook has several. Save to see that sheet’s columns.")
+    sheet = forms.CharField(required=False, help_text="If the workbook has several. Press Enter to see its columns.")
 
     def __init__(self, row: DraftCheck, data: QueryDict | None) -> None:
         super().__init__(row, data)

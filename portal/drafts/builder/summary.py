@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from portal.drafts.builder.form import CheckForm
 from portal.drafts.builder.modes import form_for
-from portal.drafts.layout import draft_spec
+from portal.drafts.layout import answer_key, draft_spec
 from portal.models import Draft, DraftCheck
 
 
@@ -26,3 +27,12 @@ def unnamed_deliverables(draft: Draft) -> list[str]:
     """Graded files that the instructions do not name. The audit looks further, into the input files too."""
     prompt = draft.prompt.casefold()
     return [name for name in draft_spec(draft).deliverables() if PurePosixPath(name).name.casefold() not in prompt]
+
+
+def ungraded_answers(draft: Draft) -> list[str]:
+    """Files of the answer key that no check is about, such as one that was added after the proposal."""
+    rows = list(draft.checks.all())
+    if draft.described_check or any(form_for(row) is CheckForm for row in rows):
+        return []  # a script may read any of them
+    graded = {row.answer_file for row in rows}
+    return [name for name in answer_key(draft) if name not in graded]

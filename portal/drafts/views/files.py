@@ -11,7 +11,7 @@ from portal.access import SignedInRequest
 from portal.downloads import file_download, zip_download
 from portal.drafts import editing, files
 from portal.drafts.areas import seen_by_agent
-from portal.drafts.errands import start_import
+from portal.drafts.errands import errands_of, start_import
 from portal.drafts.forms import ImportForm
 from portal.drafts.layout import written_files
 from portal.drafts.steps import Step
@@ -74,7 +74,7 @@ def folder(request: SignedInRequest, draft: Draft) -> HttpResponse:
         with shown_on(form):
             start_import(draft, form.cleaned_data["folder"])
             return redirect("draft-folder", draft.task.slug)
-    errand = draft.errands.filter(kind=Errand.Kind.IMPORT).first()
+    errand = errands_of(draft).filter(kind=Errand.Kind.IMPORT).first()
     return framed(request, draft, None, "folder", import_form=form, errand=errand)
 
 

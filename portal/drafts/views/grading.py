@@ -8,7 +8,8 @@ from portal.access import SignedInRequest
 from portal.drafts.builder import checks
 from portal.drafts.builder.modes import NewCheckForm, form_for
 from portal.drafts.builder.proposing import start_proposal
-from portal.drafts.builder.summary import summary, unnamed_deliverables
+from portal.drafts.builder.summary import summary, ungraded_answers, unnamed_deliverables
+from portal.drafts.errands import errands_of
 from portal.drafts.forms import DescribedCheckForm
 from portal.drafts.layout import answer_key, variant_folder
 from portal.drafts.steps import Step
@@ -24,10 +25,11 @@ def grading(request: SignedInRequest, draft: Draft) -> HttpResponse:
     if saved_by_button(request, form):
         return onward(form, Step.GRADING)
     context = {
+        "errand": errands_of(draft).filter(kind=Errand.Kind.PROPOSAL).first(),  # before the checks that it adds
         "lines": summary(draft),
         "unnamed": unnamed_deliverables(draft),
+        "ungraded": ungraded_answers(draft),
         "has_answer_key": bool(answer_key(draft)),
-        "errand": draft.errands.filter(kind=Errand.Kind.PROPOSAL).first(),
     }
     return framed(request, draft, Step.GRADING, "grading", form=form, **context)
 

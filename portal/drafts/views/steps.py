@@ -10,6 +10,7 @@ from portal.drafts.advice import advice_is_offered, ask_for_advice
 from portal.drafts.areas import answers_in_sight, areas, other_files
 from portal.drafts.builder.proposing import propose_unless_begun
 from portal.drafts.editing import start_draft
+from portal.drafts.errands import errands_of
 from portal.drafts.files import add_variant
 from portal.drafts.steps import Step
 from portal.drafts.views.frame import framed, onward, own_draft, saved_by_button, to_step
@@ -35,14 +36,14 @@ def description(request: SignedInRequest, draft: Draft) -> HttpResponse:
             return onward(form, Step.DESCRIPTION)
         ask_for_advice(draft)
         return to_step(draft, Step.DESCRIPTION, "advice")
-    asked = draft.errands.filter(kind=Errand.Kind.ADVICE).first()
+    asked = errands_of(draft).filter(kind=Errand.Kind.ADVICE).first()
     return framed(request, draft, Step.DESCRIPTION, "description", form=form, advises=advice_is_offered(), errand=asked)
 
 
 @own_draft
 def errand(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
     """The fragment that a page polls. At its end, the page is told to look at the draft again."""
-    errand = get_object_or_404(draft.errands, pk=pk)
+    errand = get_object_or_404(errands_of(draft), pk=pk)
     response = render(request, "drafts/errand.html", {"errand": errand, "draft": draft, "slug": draft.task.slug})
     is_open = errand.latest_job and errand.latest_job.is_open
     return response if is_open else trigger_client_event(response, "draft-changed")

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from portal.access import SignedInRequest
 from portal.drafts.areas import examples
+from portal.drafts.errands import errands_of
 from portal.drafts.forms import AnswerForm
 from portal.drafts.steps import Step
 from portal.drafts.trying import check_task, keep_example, try_answer
@@ -23,7 +24,7 @@ def trying(request: SignedInRequest, draft: Draft) -> HttpResponse:
         with shown_on(form):
             try_answer(draft, form.cleaned_data["answer"], form.cleaned_data.get("variant", ""))
             return to_step(draft, Step.TRY, "answer")
-    errand = draft.errands.filter(kind=Errand.Kind.ANSWER).first()
+    errand = errands_of(draft).filter(kind=Errand.Kind.ANSWER).first()
     return framed(request, draft, Step.TRY, "try", answer_form=form, errand=errand, examples=examples(draft))
 
 

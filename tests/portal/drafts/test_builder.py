@@ -6,7 +6,7 @@ from PIL import Image
 from portal.drafts import checklist
 from portal.drafts.builder.modes import FORMS
 from portal.drafts.editing import freeze_draft
-from portal.drafts.files import add_files
+from portal.drafts.files import add_files, remove_files
 from portal.drafts.layout import DESCRIBED_CHECK, draft_spec
 from portal.files import read_blob
 from portal.jobs import work_off
@@ -89,6 +89,38 @@ def test_proposing_again_keeps_the_authors_choices_and_adds_only_new_files(clien
     assert "No check is proposed for bad.png" in propose(client, draft)
     assert settings_of(draft, "tabular")["tolerance"] == {"amount": {"abs": 5}}
     assert settings_of(draft, "files")["files"] == ["costs.csv", "code.txt"]
+
+
+@pytest.mark.parametrize("check_first", [True, False])
+def test_the_gate_lets_go_of_a_file_once_its_check_and_its_answer_are_both_removed(client, keyed, check_first):
+    propose(client, keyed)
+    check = keyed.checks.get(settings__mode="exact")
+    removals = [
+        lambda: remove_files(keyed, "reference/code.txt"),
+        lambda: client.post(url("draft-remove-check", keyed, check.pk)),
+    ]
+    removals.pop(check_first)()
+    assert "code.txt" in settings_of(keyed, "files")["files"]
+    removals.pop()()
+    assert settings_of(keyed, "files")["files"] == ["chart.png", "doses.csv", "part.stl", "report.md"]
+
+
+def test_a_gate_with_no_file_left_goes_too(client, draft):
+    add_files(draft, stored({"reference/costs.csv": COSTS}))
+    propose(client, draft)
+    remove_files(draft, "reference/costs.csv")
+    client.post(url("draft-remove-check", draft, draft.checks.get(gate=False).pk))
+    assert not draft.checks.exists()
+
+
+def test_a_mended_file_is_no_longer_complained_of_but_shown_to_lack_a_check(client, draft):
+    add_files(draft, stored({"reference/costs.csv": COSTS, "reference/chart.png": "no image"}))
+    assert "No check is proposed for chart.png" in propose(client, draft)
+    add_files(draft, stored({"reference/chart.png": png()}))
+    page = client.get(url("draft-grading", draft)).text
+    assert "No check is proposed" not in page
+    assert "No check compares the agent’s work with chart.png in" in page
+    assert "No check compares" not in propose(client, draft)
 
 
 def test_the_gate_follows_a_file_that_is_renamed_letter_by_letter(client, keyed):

@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.urls import reverse
 
 from portal.drafts.files import add_files, add_variant
 from portal.drafts.trying import latest_audit
@@ -47,6 +49,39 @@ def test_an_answer_that_cannot_be_placed_is_explained(client, draft, name, cause
     page = try_answer(client, completed(draft), name, "words")
     assert cause in draft.errands.get().problem
     assert "notice error" in page
+
+
+def page_as_the_work_ends(client, address, table):
+    """The worker finishes just after the page has first read from the table."""
+    stage = []
+
+    def interpose(execute, sql, *rest):
+        if stage == ["read"]:
+            stage.append("ended")
+            work_off()
+        elif not stage and f'FROM "{table}"' in sql:
+            stage.append("read")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(interpose):
+        return client.get(address).text
+
+
+@pytest.mark.parametrize("polled", [True, False])
+def test_an_audit_that_ends_while_its_page_is_made_is_asked_for_again(client, draft, polled):
+    client.post(url("draft-audit", completed(draft)))
+    fragment = reverse("trial", args=[Trial.objects.get().pk])
+    page = page_as_the_work_ends(client, fragment if polled else url("draft-try", draft), "portal_trial")
+    assert f'hx-get="{fragment}"' in page
+
+
+@pytest.mark.parametrize(("polled", "table"), [(True, "errand"), (False, "errand"), (False, "draftcheck")])
+def test_a_proposal_that_ends_while_its_page_is_made_is_asked_for_again(client, draft, polled, table):
+    add_files(draft, stored({"reference/costs.csv": COSTS}))
+    client.post(url("draft-propose", draft))
+    fragment = url("draft-errand", draft, draft.errands.get().pk)
+    page = page_as_the_work_ends(client, fragment if polled else url("draft-grading", draft), f"portal_{table}")
+    assert f'hx-get="{fragment}"' in page
 
 
 def test_nothing_is_tried_before_there_is_a_grader(client, draft):
