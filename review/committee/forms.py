@@ -14,7 +14,12 @@ class BallotForm(ActionForm):
     heading, button, done = "Your vote", "Save and next", "Your vote is saved."
 
     verdict = _choice("Verdict", Verdict.choices)
-    tier = _choice("Proposed tier", Tier.choices, required=False)
+    tier = _choice(
+        "Proposed tier",
+        Tier.choices,
+        required=False,
+        help_text="If you accept. Near-Term is work that today’s agents can partly do, and Last-Exam is the hardest.",
+    )
     comment = words(
         "Comment", "Needed unless you accept. The expert reads it, without your name.", rows=2, required=False
     )

@@ -245,3 +245,20 @@ def test_two_simultaneous_last_votes_accept_the_task_once(mailoutbox):
         assert (fresh(task).state, task.events.filter(kind="accepted").count()) == (State.ACCEPTED, 1)
     jobs.work_off()
     assert len(mailoutbox) == len(tasks)
+
+
+def test_the_expert_reads_the_comments_on_a_task_that_is_accepted(cast, task):
+    for reviewer in (cast.reviewer, cast.second):
+        assert "Area is w*h*2." not in page_of(cast.expert, "task", task.slug)
+        cast_vote(reviewer, task.current, ballot(comment="Area is w*h*2."))
+    page = page_of(cast.expert, "task", task.slug)
+    assert ("The committee’s comments" in page, "Area is w*h*2." in page) == (True, True)
+
+
+def test_a_reviewer_reads_the_prompt_as_the_agent_does_and_the_questions_for_the_judge(cast):
+    files = task_files()
+    files["task.toml"] = files["task.toml"].replace("costs.csv", "costs.csv (rate*hours*2)", 1)
+    files["task.toml"] += '[[check]]\nmode = "semantic"\noutput = "costs.csv"\nrubric = ["Is VAT left out?"]\n'
+    page = page_of(cast.reviewer, "ballot", submitted(cast.expert, files).slug)
+    assert "(rate*hours*2)" in page
+    assert "Is VAT left out? (no / yes; weight 1)" in page
