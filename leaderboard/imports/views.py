@@ -34,6 +34,8 @@ def task_list(request: SignedInRequest) -> HttpResponse:
 @signed_in(Role.OPERATOR)
 def task_data(request: SignedInRequest, slug: str) -> HttpResponse:
     task = get_object_or_404(imported_tasks(), slug=slug)
+    job = data.last_attaching(task)
+    task.refresh_from_db()  # the job may have ended since, and then the page does not ask again
     version = in_pool(task)
     imported, contents = record_of(version), version.folder.contents()
     form = DataForm(posted(request), request.FILES or None, operator=request.user, imported=imported)
@@ -48,7 +50,7 @@ def task_data(request: SignedInRequest, slug: str) -> HttpResponse:
         "has_code": MAIN in contents,
         "variants": [(each, _sizes(contents, each.name)) for each in version.variants.all()],
         "outdated": task.listings.exists() and not version.listings.exists(),
-        "job": data.last_attaching(task),
+        "job": job,
         "refusal": last if last and last.kind == data.NOT_ATTACHED else None,
         "form": form,
     }

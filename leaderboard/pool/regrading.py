@@ -110,7 +110,8 @@ def _correction(listing: Listing, version: TaskVersion) -> Correction:
     work = work_digest(version)
     outputs = outputs_to_regrade(version, work)
     regraded, owed = (each.objects.filter(attempt__in=outputs, version=version) for each in (Grade, OwedGrade))
-    return Correction(listing, version, work == listing.work, outputs.count(), regraded.count(), owed.count())
+    under_way = owed.count()  # first, so that a grade made meanwhile is counted in both and not in neither
+    return Correction(listing, version, work == listing.work, outputs.count(), regraded.count(), under_way)
 
 
 def _figures(entry: Entry, release: Release, variants: Variants) -> Figures:

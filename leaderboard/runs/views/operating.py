@@ -54,6 +54,7 @@ def agent(request: SignedInRequest, pk: int) -> HttpResponse:
 @signed_in(Role.OPERATOR)
 def run(request: SignedInRequest, pk: int) -> HttpResponse:
     campaign = get_object_or_404(Campaign, pk=pk)
+    progress = progress_of([campaign])[0]  # before the attempts, since the page stops polling once the run has ended
     stage = request.GET.get("stage") if request.GET.get("stage") in Stage.values else None
     first_grade = Grade.objects.filter(attempt=OuterRef("attempt"), version=OuterRef("variant__version"))
     planned = staged(campaign.planned.select_related("job", "variant__version", "attempt__recording"))
@@ -61,7 +62,7 @@ def run(request: SignedInRequest, pk: int) -> HttpResponse:
     page = Paginator(planned.filter(stage=stage) if stage else planned, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {
         "campaign": campaign,
-        "progress": progress_of([campaign])[0],
+        "progress": progress,
         "stage": stage,
         "page": page,
         "attempts": [(each, Stage(each.stage)) for each in page],
@@ -85,7 +86,8 @@ def resume(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @signed_in(Role.OPERATOR)
 def planned_attempt(request: SignedInRequest, pk: int) -> HttpResponse:
-    planned, form = get_object_or_404(PlannedAttempt, pk=pk), RulingForm(posted(request))
+    planned = get_object_or_404(PlannedAttempt.objects.select_related("job"), pk=pk)
+    form = RulingForm(posted(request))
     if form.is_valid():
         with shown_on(form):
             campaigns.rule_zero(request.user, planned, **form.cleaned_data)

@@ -96,7 +96,8 @@ def _find(request: HttpRequest, pk: int) -> Any:
 
 def _viewer(request: HttpRequest, recording: Any, form: CauseForm | None) -> HttpResponse:
     person = request.user if isinstance(request.user, Person) else None
-    diagnosis, this = Diagnosis.objects.filter(recording=recording).first(), Recording.objects.filter(pk=recording.pk)
+    diagnosis = Diagnosis.objects.select_related("job").filter(recording=recording).first()
+    this = Recording.objects.filter(pk=recording.pk)
     failed = recording.score is not None and recording.score < PASS_MARK
     context = {
         "recording": recording,

@@ -18,6 +18,7 @@ from tests.evaluation.ale.trees import DATA, ID, card, code
 from tests.evaluation.building import write_files
 from tests.leaderboard.scenes import graded, make_entry, publish, zip_file
 from tests.people import client_of, make_person
+from tests.racing import page_as_the_work_ends
 
 pytestmark = pytest.mark.django_db
 
@@ -101,6 +102,12 @@ def test_an_operator_attaches_a_zip_on_the_page_and_is_told_when_one_is_no_use(t
     assert "No data yet." not in attached
     assert data_of(find_imported(ID).accepted) == ["spring/input/a.txt", "spring/reference/answer.txt"]
     assert "No imported task matches" in client.get(reverse("imported-tasks"), {"lacking": "on"}).text
+
+
+def test_data_that_arrives_while_its_page_is_made_is_shown(task):
+    client, address = client_of(make_person("operator")), reverse("imported-task", args=[task.slug])
+    client.post(address, {"data": zip_file(DATA)})
+    assert "No data yet." not in page_as_the_work_ends(client, address, "portal_task")
 
 
 def test_the_pages_are_for_operators_alone(task):

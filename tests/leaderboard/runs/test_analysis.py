@@ -11,6 +11,7 @@ from tests.evaluation.ale.run_folders import exchange, trajectory
 from tests.leaderboard.runs.scenes import make_recording
 from tests.leaderboard.scenes import correct, make_entry, publish, titled
 from tests.people import client_of, make_person
+from tests.racing import page_as_the_work_ends
 from tests.tasks import make_task, task_files
 
 pytestmark = pytest.mark.django_db
@@ -66,6 +67,13 @@ def test_a_models_suggestion_is_marked_until_a_reviewer_confirms_it(tasks, revie
     assert "1 is model-labelled" in Client().get(reverse("analysis")).text
     set_cause(reviewer, recording, Cause.GAVE_UP)
     assert "None is model-labelled" in Client().get(reverse("analysis")).text
+
+
+def test_a_suggestion_that_arrives_while_its_page_is_made_is_asked_for_again(tasks, reviewer, model):
+    model.answer(GAVE_UP)
+    address = reverse("trajectory", args=[make_recording(make_entry(), tasks[0]).pk])
+    suggest_causes(reviewer, Recording.objects.all())
+    assert f'hx-get="{address}"' in page_as_the_work_ends(client_of(reviewer), address, "leaderboard_diagnosis")
 
 
 def test_a_model_never_overrules_a_reviewer(tasks, reviewer, model):

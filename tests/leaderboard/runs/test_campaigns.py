@@ -27,6 +27,7 @@ from tests.leaderboard.runs.scenes import SOLVE, make_agent, run_all
 from tests.leaderboard.scenes import pass_rates, publish, titled
 from tests.model_server import Http, Said, call
 from tests.people import client_of, make_person
+from tests.racing import page_as_the_work_ends
 from tests.site import wait_for
 from tests.tasks import make_task, task_files
 
@@ -190,6 +191,13 @@ def test_a_models_outage_is_no_zero_until_an_operator_rules_so(operator, model, 
     client_of(operator).post(reverse("planned-attempt", args=[planned.pk]), {"reason": "It floods its endpoint."})
     work_off()
     assert (stages(campaign), pass_rates()) == ({"done": 1}, {"agent": 0})
+
+
+def test_an_attempt_that_ends_while_its_page_is_made_is_asked_for_again(operator):
+    start_campaign(operator, make_agent(operator), publish(titled("One")))
+    address = reverse("planned-attempt", args=[PlannedAttempt.objects.get().pk])
+    page = page_as_the_work_ends(client_of(operator), address, "leaderboard_plannedattempt", run_all)
+    assert f'hx-get="{address}"' in page
 
 
 def test_a_broken_grader_gives_the_agent_no_second_go(operator):

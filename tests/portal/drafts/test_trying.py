@@ -1,5 +1,4 @@
 import pytest
-from django.db import connection
 from django.urls import reverse
 
 from portal.drafts.files import add_files, add_variant
@@ -8,6 +7,7 @@ from portal.jobs import work_off
 from portal.models import Task, Trial
 from tests.model_server import Http, ModelServer
 from tests.portal.drafts.authoring import OpenPage, completed, send_file, url, zipped
+from tests.racing import page_as_the_work_ends
 from tests.tasks import COSTS, QUOTES, stored, task_files
 
 ONE_WRONG = COSTS.replace("435.85", "453.85")
@@ -49,22 +49,6 @@ def test_an_answer_that_cannot_be_placed_is_explained(client, draft, name, cause
     page = try_answer(client, completed(draft), name, "words")
     assert cause in draft.errands.get().problem
     assert "notice error" in page
-
-
-def page_as_the_work_ends(client, address, table):
-    """The worker finishes just after the page has first read from the table."""
-    stage = []
-
-    def interpose(execute, sql, *rest):
-        if stage == ["read"]:
-            stage.append("ended")
-            work_off()
-        elif not stage and f'FROM "{table}"' in sql:
-            stage.append("read")
-        return execute(sql, *rest)
-
-    with connection.execute_wrapper(interpose):
-        return client.get(address).text
 
 
 @pytest.mark.parametrize("polled", [True, False])
