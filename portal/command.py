@@ -12,15 +12,30 @@ STANDALONE = {
     "serve": "portal.serve",
     "submit": "leaderboard.client",
 }
+OVERVIEW = """\
+usage: lastexam COMMAND [--help]
+
+Tasks, with no site   score, audit, run, desktop
+Sending results       submit
+Running a site        serve, createsuperuser, prepare, doctor, backup, restore
+Releases              rotate, verify-release, import-reported
+The ALE harness       import-tasks, attach-data, import-runs, export-task, export-runs
+
+Django's own commands work too; `lastexam help --commands` lists them."""
 
 
 def main() -> int:
     name, *arguments = sys.argv[1:] or ["help"]
+    if name in ("help", "-h", "--help") and not arguments:
+        print(OVERVIEW)
+        return 0
     if name in STANDALONE:
         return import_module(STANDALONE[name]).main(arguments)
 
     from django.core.management import execute_from_command_line
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
-    execute_from_command_line(["lastexam", name.replace("-", "_"), *arguments])
+    if name == "createsuperuser":  # it may come before the first start
+        execute_from_command_line(["lastexam", "migrate", "--verbosity=0", "--skip-checks"])
+    execute_from_command_line(["lastexam", name if name.startswith("-") else name.replace("-", "_"), *arguments])
     return 0

@@ -3,11 +3,15 @@ import subprocess
 import sys
 
 import pytest
+from django.core.management import get_commands
+
+from portal.command import STANDALONE, main
 
 
 @pytest.mark.parametrize(
     ("words", "status", "said"),
     [
+        ("createsuperuser --noinput --email first@example.org", 0, "created successfully"),
         ("import-reported --paper", 0, "in the release ale-paper"),
         ("rotate --preview", 1, "CommandError"),
         ("verify-release release-1", 1, "There is no release"),
@@ -17,3 +21,11 @@ def test_a_command_works_before_the_first_start(tmp_path, words, status, said):
     bare = {"PATH": os.environ["PATH"], "LASTEXAM_DATA_DIR": str(tmp_path)}
     done = subprocess.run([sys.executable, "-m", "portal", *words.split()], env=bare, capture_output=True, text=True)
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stderr
+
+
+@pytest.mark.parametrize("words", [[], ["help"], ["-h"], ["--help"]])
+def test_the_help_names_every_command_of_the_product(words, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["lastexam", *words])
+    ours = {name.replace("_", "-") for name, app in get_commands().items() if app in ("portal", "leaderboard")}
+    assert main() == 0
+    assert {*ours, *STANDALONE} - {*capsys.readouterr().out.replace(",", "").split()} == {"seed-demo"}
