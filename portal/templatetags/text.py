@@ -15,7 +15,9 @@ from evaluation.results import PASS_MARK
 register = template.Library()
 
 UNKNOWN = "–"
-_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("image")
+# Emphasis and escapes would swallow the asterisks of a formula and the backslashes of a path.
+_LEFT_AS_TYPED = ["image", "emphasis", "escape", "entity"]
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable(_LEFT_AS_TYPED)
 
 
 @register.filter

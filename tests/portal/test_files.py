@@ -115,8 +115,13 @@ def test_text_in_a_csv_is_never_a_formula_and_numbers_stay_numbers():
 
 
 def test_markdown_carries_no_markup_script_or_picture_of_its_own():
-    html = markdown("**b** <img src=x> [a](javascript:alert(1)) ![p](http://example.org/p.png)")
-    assert ("<strong>b</strong>" in html, "<img" in html, 'href="javascript' in html) == (True, False, False)
+    html = markdown("`b` <img src=x> [a](javascript:alert(1)) ![p](http://example.org/p.png)")
+    assert ("<code>b</code>" in html, "<img" in html, 'href="javascript' in html) == (True, False, False)
+
+
+def test_markdown_keeps_a_formula_and_a_path_as_typed():
+    typed = r"Write w*h*2 to \\share\_out\__init__.py"
+    assert markdown(typed) == f"<p>{typed}</p>\n"
 
 
 def test_only_a_pass_reads_as_a_full_score():

@@ -126,12 +126,12 @@ def test_only_an_operator_downloads_the_private_inputs(client):
 def test_release_pages_and_api_count_private_tasks_without_naming_them(client):
     first, second, hidden, added = titled("First", "Second", "Hidden", "Added later")
     publish([first], [second, hidden])
-    release = publish([second], [hidden, added], changelog="A *new* draw <script>")
+    release = publish([second], [hidden, added], changelog="A `new` draw <script>")
     page = client.get(reverse("release", args=[release.slug])).text
     listed = client.get("/api/v1/releases/")
 
     assert re.search(r"Made public.*Second.*Retired.*First.*1 added", page, re.DOTALL)
-    assert "<em>new</em> draw &lt;script&gt;" in page
+    assert "<code>new</code> draw &lt;script&gt;" in page
     assert [(each["public_tasks"], each["private_tasks"]) for each in listed.json()["results"]] == [(1, 2), (1, 2)]
     assert client.get(f"/api/v1/releases/{release.slug}/").json()["digest"] == release.digest
     everything = page + listed.text + client.get(reverse("releases")).text
