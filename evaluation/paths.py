@@ -25,8 +25,8 @@ RelativePath = Annotated[str, AfterValidator(relative_path)]
 
 
 def is_clutter(name: str) -> bool:
-    """Whether this is something that a file manager leaves behind."""
-    return name in CLUTTER or name.startswith("._")
+    """Whether this is something that a file manager leaves behind, or an office suite's lock on an open file."""
+    return name in CLUTTER or name.startswith(("._", "~$", ".~lock."))
 
 
 def walk(folder: Path) -> Iterator[Path]:

@@ -25,6 +25,7 @@ MAX_FILES = 50
 
 _SHORT_TEXT = 300  # characters; longer prose can be worded in many right ways
 _FINDINGS = 5
+_PARAGRAPH_END = re.compile(r"\n\s*\n|^#+ .*", re.MULTILINE)  # a blank line, or a Markdown heading
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def propose_grading(reference: Path) -> Proposal:
 
 
 def _is_deliverable(path: Path, reference: Path) -> bool:
-    hidden = any(is_clutter(part) or part.startswith((".", "~$")) for part in path.relative_to(reference).parts)
+    hidden = any(is_clutter(part) or part.startswith(".") for part in path.relative_to(reference).parts)
     return not hidden and not path.is_symlink() and path.is_file() and path.stat().st_size > 0
 
 
@@ -106,9 +107,10 @@ def _report(path: Path, name: str) -> Suggestion:
 
 def _findings(path: Path) -> list[str]:
     """Sentences of a report that a right one should also contain, those with figures first."""
-    sentences = [
-        " ".join(part.split()).lstrip("-* ") for part in re.split(r"(?<=[.!?])\s|\n\s*\n", read_document(path))
-    ]
+    text = read_document(path)
+    paragraphs = text.splitlines() if path.suffix.lower() == ".docx" else _PARAGRAPH_END.split(text)
+    parts = (part for paragraph in paragraphs for part in re.split(r"(?<=[.!?])\s", paragraph))
+    sentences = [" ".join(part.split()).lstrip("-* ") for part in parts]
     whole = [text for text in dict.fromkeys(sentences) if 30 <= len(text) <= 300 and text.endswith(".")]
     return [text.removesuffix(".") for text in sorted(whole, key=lambda text: not re.search(r"\d", text))[:_FINDINGS]]
 

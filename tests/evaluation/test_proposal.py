@@ -1,5 +1,8 @@
+from io import BytesIO
+
 import pytest
 import trimesh
+from docx import Document
 from PIL import Image
 
 from evaluation.grading import grade
@@ -55,6 +58,16 @@ def test_bands_are_in_the_units_of_the_mesh(tmp_path, scale, bands):
 
 def test_a_report_gets_a_rubric_that_starts_from_its_figures(tmp_path):
     assert "Flow fell by 12% over the year" in proposed(tmp_path, "report.md", REPORT).rubric[0].question
+
+
+@pytest.mark.parametrize("name", ["report.docx", "report.md"])
+def test_a_heading_is_no_part_of_the_finding_under_it(tmp_path, name):
+    finding, document, saved = "The pump lost 14% of its head in May", Document(), BytesIO()
+    document.add_heading("Summary")
+    document.add_paragraph(f"{finding}.")
+    document.save(saved)
+    content = saved.getvalue() if name.endswith("docx") else f"# Summary\n{finding}.\n\n{REPORT}"
+    assert f"“{finding}”" in proposed(tmp_path, name, content).rubric[0].question
 
 
 def test_an_answer_key_passes_the_grading_proposed_for_it(tmp_path):

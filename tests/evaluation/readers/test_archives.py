@@ -28,6 +28,7 @@ def with_header_byte(archive, offset, value):
 
 def test_clutter_and_links_are_left_out(tmp_path):
     files = {"./": "", "a/b.txt": "1", "a/.DS_Store": "x", "__MACOSX/a/._b.txt": "x", entry("l", stat.S_IFLNK): "a"}
+    files |= {"a/~$b.xlsx": "x", "a/.~lock.b.xlsx#": "x"}
     assert extract(tmp_path, zipped(files)) == ["a/b.txt"]
     assert [path.name for path in (tmp_path / "out").rglob("*")] == ["a", "b.txt"]
 
