@@ -72,6 +72,15 @@ def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
     submit(expert)
     expect(expert.get_by_text("It is an engineer’s turn")).to_be_visible()
 
+    # A comment outlasts the poll that would reload the page, and a double click sends it once.
+    expert.wait_for_load_state()
+    comments = expert.locator("#comments")
+    comments.get_by_role("textbox").fill("I took the copy out.")
+    expert.evaluate("htmx.ajax('GET', 'auto-review/', { swap: 'none' })")
+    comments.get_by_role("button").dblclick()
+    expect(comments.get_by_role("article")).to_contain_text(["I took the copy out."])
+    expect(comments.get_by_role("article")).to_have_count(1)
+
     # Any figure passes: the audit blocks the task. The engineer mends that, and asks the expert for more context.
     open_dry_run(engineer)
     expect(engineer.get_by_text("Mend it, or ask an operator for a waiver")).to_be_visible()
