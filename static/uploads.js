@@ -3,14 +3,17 @@
 import { send } from "./tus.js";
 
 const AT_ONCE = 3;
-const CLUTTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|\._[^/]*)(\/|$)/;
+const CLUTTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|(\._|~\$|\.~lock\.)[^/]*)(\/|$)/;
 
-document.addEventListener("change", ({ target: input }) => {
-  const area = input.type === "file" && input.closest(".upload-area");
+function sendChosen(input) {
+  const area = input.files?.length && input.closest(".upload-area");
   if (!area) return;
   sendToDraft(area, [...input.files].map((file) => [file.webkitRelativePath || file.name, file]));
   input.value = "";
-});
+}
+
+document.addEventListener("change", ({ target }) => sendChosen(target));
+document.querySelectorAll("[type=file]").forEach(sendChosen); // on a slow link, files are chosen before this arrives
 
 for (const kind of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(kind, async (event) => {

@@ -46,21 +46,26 @@ def sign_in(browser, site, email, password=PASSWORD, **options):
 
 
 def fits_its_window(page):
-    page.wait_for_load_state()  # a click returns as soon as the next page begins to arrive
+    page.wait_for_load_state()  # what a test has just seen may be on a page that is still arriving
     return page.evaluate("() => document.documentElement.scrollWidth <= window.innerWidth")
 
 
-def press(page, name):
+def click(page, role, name):
     assert fits_its_window(page)
-    page.get_by_role("button", name=name).first.click()
+    page.get_by_role(role, name=name).first.click()
+    page.wait_for_load_state()
+
+
+def press(page, name):
+    click(page, "button", name)
 
 
 def follow(page, name):
-    assert fits_its_window(page)
-    page.get_by_role("link", name=name).first.click()
+    click(page, "link", name)
 
 
 def fill(page, values):
+    page.wait_for_load_state()
     for label, value in values.items():
         page.get_by_label(label).fill(value)
 

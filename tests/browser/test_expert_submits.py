@@ -72,6 +72,7 @@ def start(browser, site, link, advisor):
 
 def drop(page, *paths):
     """As the desktop hands files and folders to the browser."""
+    page.wait_for_load_state()
     target = page.get_by_text("Drop files, folders or a zip here")
     target.scroll_into_view_if_needed()
     box, browser = target.bounding_box(), page.context.new_cdp_session(page)
@@ -258,3 +259,13 @@ def test_an_upload_can_be_stopped_and_a_refused_file_is_named_while_the_others_a
     expect(page.get_by_role("link", name="Add the input files.")).to_be_hidden()
     press(page, "Remove notes.txt")
     expect(page.get_by_role("link", name="Add the input files.")).to_be_visible()
+
+
+def test_files_chosen_before_the_script_arrives_are_sent(start):
+    page, held = start("On a slow link"), []
+    page.route("**/uploads*.js", lambda route: held.append(route))
+    page.goto(f"{page.url}inputs/", wait_until="commit")
+    choose(page, "What the agent sees", [given("quotes.csv", QUOTES), given("~$quotes.xlsx", "a lock")])
+    wait_for(lambda: page.title() and held)[0].continue_()  # Playwright calls its handlers only while it is asked
+    lists(page, "quotes.csv")
+    expect(page.get_by_text("~$quotes.xlsx")).to_have_count(0)

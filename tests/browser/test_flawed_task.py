@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import PHONE, fits_its_window, sign_in
+from tests.browser import steps
+from tests.browser.driving import PHONE, follow, press, sign_in
 from tests.site import Site
 
 SCENE = """
@@ -25,34 +26,10 @@ def site(tmp_path_factory):
         yield site
 
 
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-
-
 def submit(expert):
     expert.get_by_role("navigation", name="Steps").get_by_role("link", name="Submit").click()
     press(expert, "Submit the task")
     expect(expert.get_by_role("list", name="The five gates")).to_be_visible()
-
-
-def open_dry_run(engineer):
-    engineer.goto("/desk/")
-    follow(engineer, "Cost schedule")
-    press(engineer, "Claim this task")
-    expect(engineer.get_by_role("heading", name="Your dry-run")).to_be_visible()
-
-
-def vote(reviewer):
-    for question in reviewer.get_by_role("group", name=re.compile(r"\?$")).all():
-        question.get_by_label("Yes").check()
-    reviewer.get_by_label("Accept").check()
-    reviewer.get_by_label("Near-Term").check()
-    press(reviewer, "Save and next")
-    expect(reviewer.get_by_text("Your queue is clear")).to_be_visible()
 
 
 def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
@@ -65,10 +42,7 @@ def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
     expect(asked).to_contain_text("reference-leak")
     expect(expert.get_by_text("Rule checks only: no model")).to_be_visible()
     status_page = expert.url
-    follow(expert, "Revise the task")
-    follow(expert, "Input files")
-    press(expert, re.compile(r"Remove.*last_year\.csv"))
-    expect(expert.get_by_role("button", name=re.compile(r"Remove.*last_year\.csv"))).to_have_count(0)
+    steps.take_out_an_input(expert, "last_year.csv")
     submit(expert)
     expect(expert.get_by_text("It is an engineer’s turn")).to_be_visible()
 
@@ -82,7 +56,7 @@ def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
     expect(comments.get_by_role("article")).to_have_count(1)
 
     # Any figure passes: the audit blocks the task. The engineer mends that, and asks the expert for more context.
-    open_dry_run(engineer)
+    steps.claim(engineer, "Cost schedule")
     expect(engineer.get_by_text("Mend it, or ask an operator for a waiver")).to_be_visible()
     expect(engineer.get_by_role("link", name="Pass the dry-run")).to_have_count(0)
     follow(engineer, "Change the grading")
@@ -105,11 +79,8 @@ def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
     submit(expert)
     expect(expert.get_by_text("It is an engineer’s turn")).to_be_visible()
 
-    open_dry_run(engineer)
-    follow(engineer, "Pass the dry-run")
-    engineer.get_by_label("Notes for the committee").fill("The tolerance is now a cent.")
-    press(engineer, "Send to the committee")
-    expect(engineer.get_by_text("The task is with the committee")).to_be_visible()
+    steps.claim(engineer, "Cost schedule")
+    steps.pass_the_dry_run(engineer, "The tolerance is now a cent.")
 
     reviewers = [
         sign_in(browser, site, "reviewer@example.org"),
@@ -121,8 +92,7 @@ def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
         expect(reviewer.locator("#votes")).to_have_count(0)
         expect(reviewer.get_by_role("cell", name="21.50")).to_be_visible()
         expect(reviewer.get_by_role("cell", name="1053.50")).to_be_visible()
-        assert fits_its_window(reviewer)
-        vote(reviewer)
+        steps.vote_to_accept(reviewer)
 
     expert.goto(status_page)
     expect(expert.get_by_text("The task is in the benchmark’s pool")).to_be_visible()
