@@ -23,11 +23,13 @@ def apply(application: Application) -> None:
 
 
 @transaction.atomic
-def invite_applicant(advisor: Person, application: Application) -> None:
-    """One who was invited already, such as for an earlier offer, gets no second link."""
+def invite_applicant(advisor: Person, application: Application) -> str:
+    """Says what came of it. One who was invited already, such as for an earlier offer, gets no second link."""
     _answer(advisor, application, "Accepted")
-    if not why_needless(application.email):
-        invite(advisor, application.email, application.name, application.subdomain)
+    if reason := why_needless(application.email):
+        return reason
+    invite(advisor, application.email, application.name, application.subdomain)
+    return f"{application} is invited."
 
 
 @transaction.atomic

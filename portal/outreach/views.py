@@ -81,9 +81,7 @@ def answer_application(request: SignedInRequest, pk: int) -> HttpResponse:
         applications.decline(request.user, application)
         messages.success(request, f"{application} gets a polite no.")
     else:
-        outcome = invitations.why_needless(application.email) or f"{application} is invited."
-        applications.invite_applicant(request.user, application)
-        messages.success(request, outcome)
+        messages.success(request, applications.invite_applicant(request.user, application))
     return redirect("outreach")
 
 
