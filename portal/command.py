@@ -32,10 +32,14 @@ def main() -> int:
     if name in STANDALONE:
         return import_module(STANDALONE[name]).main(arguments)
 
+    import django
     from django.core.management import execute_from_command_line
 
+    from portal.management.tables import make_tables
+
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
-    if name == "createsuperuser":  # it may come before the first start
-        execute_from_command_line(["lastexam", "migrate", "--verbosity=0", "--skip-checks"])
+    if name == "createsuperuser":  # Django's own, so it cannot ask for itself
+        django.setup()
+        make_tables()
     execute_from_command_line(["lastexam", name if name.startswith("-") else name.replace("-", "_"), *arguments])
     return 0

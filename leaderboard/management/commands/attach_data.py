@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from evaluation.commands.printing import EXIT_INVALID, printable
 from leaderboard.imports.data import attach_folder
 from leaderboard.imports.tasks import find_imported
-from leaderboard.management.tables import make_tables
+from portal.management.tables import make_tables
 from portal.refusals import Refused
 
 

@@ -5,11 +5,11 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from evaluation.commands.printing import EXIT_INVALID
-from leaderboard.management.tables import make_tables
 from leaderboard.models import Entry, Recording
 from leaderboard.runs.exporting import export_runs
 from leaderboard.runs.recordings import ON_PUBLIC_TASKS
 from portal.events import record
+from portal.management.tables import make_tables
 from portal.refusals import Refused
 
 

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from evaluation.commands.printing import EXIT_INVALID
 from evaluation.errors import InvalidTask
 from leaderboard.imports.exporting import export_folder, export_stored
-from leaderboard.management.tables import make_tables
+from portal.management.tables import make_tables
 from portal.refusals import Refused
 
 

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from leaderboard.boards.reported import load_paper_results
 from leaderboard.boards.reported.forms import ReportedForm
-from leaderboard.management.tables import make_tables
+from portal.management.tables import make_tables
 from portal.refusals import shown_on
 
 

@@ -12,8 +12,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from evaluation.commands.printing import EXIT_INVALID, printable
 from leaderboard.boards.updating import update_standing
 from leaderboard.imports.runs.folders import Report, import_runs
-from leaderboard.management.tables import make_tables
 from leaderboard.models import Entry, OwedGrade, Participation
+from portal.management.tables import make_tables
 from portal.refusals import Refused
 
 

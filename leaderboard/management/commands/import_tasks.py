@@ -14,8 +14,8 @@ from evaluation.commands.printing import EXIT_INVALID, printable
 from evaluation.errors import InvalidTask
 from leaderboard.imports.checkouts import LICENCE, ORIGIN, Credit, Fate, Summary, import_checkout
 from leaderboard.imports.runs.placing import place_waiting
-from leaderboard.management.tables import make_tables
 from leaderboard.pool.releases import current_release
+from portal.management.tables import make_tables
 from portal.refusals import Refused
 
 

@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.management.tables import make_tables
 from leaderboard.pool.coverage import coverage_of
 from leaderboard.pool.forms import PublishingForm, SeedForm
 from leaderboard.pool.plans import Plan
 from leaderboard.pool.releases import current_release, publish_release
 from leaderboard.pool.rotation import plan_rotation
+from portal.management.tables import make_tables
 from portal.refusals import Refused
 
 

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.management.tables import make_tables
 from leaderboard.models import Release
 from leaderboard.pool.seals import breaches, sealed_listings
+from portal.management.tables import make_tables
 
 
 class Command(BaseCommand):

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, call_command
 
 from portal.jobs import resume_waiting
+from portal.management.tables import make_tables
 from portal.models import Person, Role
 
 
@@ -13,7 +14,7 @@ class Command(BaseCommand):
     requires_system_checks = []  # they would load every page's code, which the web server does anyway
 
     def handle(self, **options: Any) -> None:
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        make_tables()
         call_command("createcachetable")
         resume_waiting()
         if not settings.DEMO and not Person.objects.holding(Role.OPERATOR).exists():
