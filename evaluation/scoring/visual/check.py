@@ -1,51 +1,26 @@
 """The keys of a `visual` check, and its score."""
 
-from math import fsum
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from PIL import Image, ImageFilter
-from pydantic import AliasChoices, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
-from evaluation import models
 from evaluation.formats import Shape, extensions, may_hold
-from evaluation.judge import Judge, YesNo
-from evaluation.pictures import as_png, side_by_side
+from evaluation.judge import Judge
+from evaluation.pictures import side_by_side
 from evaluation.readers.images import deep_levels, flattened, read_image
-from evaluation.results import Outcome, Picture, Table
-from evaluation.scoring.check import ComparisonCheck, Grading, Settings
+from evaluation.results import Outcome, Picture
+from evaluation.scoring.check import ComparisonCheck, Grading
 from evaluation.scoring.visual.pixels import Difference, backdrops, compare, in_distinct_colours
+from evaluation.scoring.visual.probes import Probes, for_judge, score_probes
 
 if TYPE_CHECKING:
     from evaluation.task import Variant
 
 _PANEL_PIXELS = 480
-_JUDGED_PIXELS = 1280  # even noise then makes a PNG that the providers accept
 _DIFFERS = (190, 20, 70)
 _PROBE = "Answer this about the output image. The reference image shows right work, and is only there for comparison."
-
-
-class Probe(Settings):
-    model_config = ConfigDict(str_strip_whitespace=True)
-
-    question: str = Field(
-        min_length=1,
-        validation_alias=AliasChoices("question", "ask", "text", "prompt"),
-        title="Question",
-        description="A narrow yes/no question about the output image.",
-    )
-    expect: bool = Field(
-        True,
-        validation_alias=AliasChoices("expect", "expected", "answer", "expected_answer"),
-        title="Expected answer",
-        description="The answer for right work.",
-    )
-    weight: float = Field(1, ge=0, title="Weight", description="How much it counts beside the other probes.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_a_bare_question(cls, probe: Any) -> Any:
-        return {"question": probe} if isinstance(probe, str) else probe
 
 
 class VisualCheck(ComparisonCheck):
@@ -53,7 +28,7 @@ class VisualCheck(ComparisonCheck):
     title = "An image looks right"
     shapes = (Shape.PICTURE,)
 
-    probes: tuple[Probe, ...] = Field(
+    probes: Probes = Field(
         (), title="Probes", description="Yes/no questions for a vision model. With none, the pixels are compared."
     )
     tolerance: int = Field(
@@ -66,13 +41,6 @@ class VisualCheck(ComparisonCheck):
         if not may_hold(name, *cls.shapes):
             raise ValueError(f"should end in one of {', '.join(extensions(*cls.shapes))}")
         return name
-
-    @field_validator("probes")
-    @classmethod
-    def _some_probe_counts(cls, probes: tuple[Probe, ...]) -> tuple[Probe, ...]:
-        if probes and not any(probe.weight for probe in probes):
-            raise ValueError("needs at least one probe with a weight above 0")
-        return probes
 
     @property
     def uses_judge(self) -> bool:
@@ -125,15 +93,8 @@ class VisualCheck(ComparisonCheck):
 
     def _by_probes(self, output: Image.Image, reference: Image.Image, judge: Judge) -> Outcome:
         output, reference = _on_one_backdrop(output, reference)
-        material = {"The reference image": _for_judge(reference), "The output image": _for_judge(output)}
-        answers = [(probe, judge.ask(f"{_PROBE}\n{probe.question}", material, YesNo)) for probe in self.probes]
-        met = [probe for probe, answer in answers if answer.yes == probe.expect]
-        missed = "".join(f" Missed: {probe.question}" for probe in self.probes if probe not in met)
-        return Outcome(
-            score=fsum(probe.weight for probe in met) / fsum(probe.weight for probe in self.probes),
-            reason=f"{len(met)} of {len(self.probes)} probes got the expected answer.{missed}",
-            evidence=(_answer_table(answers), _pair(output, reference)),
-        )
+        material = {"The reference image": for_judge(reference), "The output image": for_judge(output)}
+        return score_probes(self.probes, judge, _PROBE, material, _pair(output, reference))
 
 
 def _same_proportions(output: Image.Image, reference: Image.Image) -> bool:
@@ -153,12 +114,6 @@ def _shrunk(image: Image.Image, side: int = _PANEL_PIXELS) -> Image.Image:
     return small
 
 
-def _for_judge(image: Image.Image) -> models.Image:
-    small = _shrunk(image, _JUDGED_PIXELS)
-    small.info.clear()
-    return models.Image(as_png(small))
-
-
 def _pair(output: Image.Image, reference: Image.Image) -> Picture:
     panels = {"Output": _shrunk(output), "Answer key": _shrunk(reference)}
     return Picture(title="The output beside the answer key", png=side_by_side(panels))
@@ -172,12 +127,3 @@ def _with_difference(difference: Difference) -> Picture:
     marked.paste(_DIFFERS, mask=spots.convert("L").filter(ImageFilter.MaxFilter(3)))
     panels = {"Output": _shrunk(difference.output), "Answer key": reference, "Difference": marked}
     return Picture(title="Where the images differ", png=side_by_side(panels, legend=[(_DIFFERS, "differs")]))
-
-
-def _answer_table(answers: list[tuple[Probe, YesNo]]) -> Table:
-    word = {True: "yes", False: "no"}
-    rows = tuple(
-        (probe.question, word[probe.expect], word[answer.yes], f"{probe.weight:g}", answer.reason)
-        for probe, answer in answers
-    )
-    return Table(title="Probes", columns=("Question", "Expected", "Answer", "Weight", "Why"), rows=rows)
