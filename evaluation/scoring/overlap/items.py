@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,14 @@ from evaluation.readers.tables import Sheet, fold
 from evaluation.readers.tables.records import read_json_text
 from evaluation.readers.text import read_text
 from evaluation.scoring.tabular.columns import Column, read_columns
-from evaluation.scoring.tabular.reading import is_workbook, read_graded_table, require_values, require_whole_rows
+from evaluation.scoring.tabular.reading import (
+    holds_records,
+    is_workbook,
+    read_graded_table,
+    require_values,
+    require_whole_rows,
+)
+from evaluation.scoring.tabular.structures import with_structures
 from evaluation.scoring.tabular.trimmings import labelled_as_totals, true_totals
 
 Item = tuple[str, ...]
@@ -35,11 +42,24 @@ _ONE_CELL = re.compile(r'("(?:[^"]|"")*"|[^",;]*)[,;]*')
 class Items:
     columns: Sequence[Column]
     heading: str = ""  # a first line that was not taken for an item
+    structures: tuple[str, ...] = ()  # the columns that hold chemical structures
 
     @classmethod
     def listing(cls, names: list[str], heading: str = "", separator: str = "\n", title: str = "") -> "Items":
         sheet = Sheet(("item",), (names,), title, separator)
         return cls(list(read_columns(sheet, sheet.names).values()), heading)
+
+    def as_structures(self, names: tuple[str, ...], file_name: str) -> "Items":
+        """A plain list stands in for a table of one column, whatever that is called."""
+        own = [column.name for column in self.columns]
+        names = tuple(own) if names and len(own) == 1 else names
+        sheet = with_structures(self.sheet, names, file_name)
+        return replace(self, columns=list(read_columns(sheet, own).values()), structures=names) if names else self
+
+    def distinct(self) -> "Items":
+        first: dict[Item, int] = {}
+        sheet = self.sheet.only_rows([first.setdefault(folded(item), row) == row for row, item in enumerate(self.rows)])
+        return replace(self, columns=list(read_columns(sheet, [column.name for column in self.columns]).values()))
 
     @property
     def sheet(self) -> Sheet:
@@ -76,7 +96,8 @@ def read_items(path: Path, key: Sequence[str], sheet: str = "", expected: Items 
 
 
 def is_text(path: Path) -> bool:
-    return format_of(path, Shape.TABLE).fallback
+    """Whether its lines can be items."""
+    return format_of(path, Shape.TABLE).fallback or holds_records(path)
 
 
 def read_lines(path: Path) -> list[str]:

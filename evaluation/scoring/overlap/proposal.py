@@ -10,8 +10,9 @@ from evaluation.proposal import Suggestion
 from evaluation.readers.numbers import read_number
 from evaluation.readers.tables import Sheet, fold
 from evaluation.scoring.overlap.check import OverlapCheck
-from evaluation.scoring.overlap.items import is_text, json_names, read_items, read_lines
+from evaluation.scoring.overlap.items import folded, is_text, json_names, read_items, read_lines
 from evaluation.scoring.tabular.reading import is_workbook, read_graded_table
+from evaluation.scoring.tabular.structures import can_read_structures, likely_structures, with_structures
 
 _LISTS = ("", ".txt", ".md", ".lst", ".list", ".csv")  # a CSV file comes here only if it holds numbers and no header
 _MOST_WORDS = 6
@@ -27,7 +28,9 @@ def propose(path: Path, name: str) -> Iterator[Suggestion | str]:
     if extension in _LISTS or json_names(path) is not None:
         is_numbered = extension in _LISTS and any(line.startswith(("1. ", "1) ")) for line in read_lines(path)[:2])
         items = read_items(path, ())
-        if not is_numbered and _is_a_set([item for (item,) in items.rows], name):
+        if not is_numbered and len(items.rows) > 1 and (structures := _structures(items.sheet)):
+            yield _structure_suggestion(name, (), structures)
+        elif not is_numbered and _is_a_set([item for (item,) in items.rows], name):
             yield _suggestion(name, "is a list")
             if items.heading:
                 yield f"The first line of {name}, “{items.heading}”, is read as a heading and is not graded."
@@ -43,6 +46,11 @@ def suggest_set(path: Path, name: str, title: str = "") -> Iterator[Suggestion |
     prose = [each for each in table.names if len(table.names) > 1 and _is_prose(table[each])]
     if not (key := tuple(each for each in table.names if each not in prose)):
         raise InvalidTask("It holds only sentences, which can be worded in many ways.")
+    if structures := tuple(each for each in _structures(table) if each in key):
+        yield _structure_suggestion(
+            name, key, structures, table.title, len(key) > 1 and _repeats(table, key, structures)
+        )
+        return
     rows = zip(*(table[each] for each in key), strict=True)
     if len({tuple(map(fold, row)) for row in rows}) < len(table) and not table.overlong_rows:
         raise InvalidTask("Some rows repeat, so nothing tells its rows apart. Add a column that names each row.")
@@ -64,6 +72,24 @@ def suggest_set(path: Path, name: str, title: str = "") -> Iterator[Suggestion |
 def _suggestion(name: str, what: str, key: tuple[str, ...] = (), sheet: str = "") -> Suggestion:
     why = f"{name} {what}, so it is graded as a set of items. Their order is not graded."
     return Suggestion(OverlapCheck(output=name, reference=name, key=key, sheet=sheet), why)
+
+
+def _structures(table: Sheet) -> tuple[str, ...]:
+    return likely_structures(table) if can_read_structures() else ()
+
+
+def _repeats(table: Sheet, key: tuple[str, ...], structures: tuple[str, ...]) -> bool:
+    respelled = with_structures(table, structures, table.title)
+    return len(set(map(folded, zip(*(respelled[each] for each in key), strict=True)))) < len(table)
+
+
+def _structure_suggestion(
+    name: str, key: tuple[str, ...], structures: tuple[str, ...], sheet: str = "", repeats: bool = False
+) -> Suggestion:
+    check = OverlapCheck(
+        output=name, reference=name, key=key, sheet=sheet, structure_columns=structures, count_repeats=repeats
+    )
+    return Suggestion(check, f"{name} is graded as a set of chemical structures, however their SMILES are spelled.")
 
 
 def _is_prose(column: list[str]) -> bool:

@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from evaluation.errors import InvalidTask
+from evaluation.readers.molecules import NOT_VALID
 from evaluation.readers.tables import Sheet, fold
 from evaluation.readers.tables.sheet import ROW_LABELS, are_labels
 from evaluation.readers.workbooks import UNCALCULATED
 from evaluation.scoring.tabular.columns import Column, Floats, read_columns
 from evaluation.scoring.tabular.reading import read_calculated_table
 from evaluation.scoring.tabular.rows import KeyIndex
+from evaluation.scoring.tabular.structures import structure_names, with_structures
 from evaluation.scoring.tabular.trimmings import labelled_as_totals, true_totals
 
 POSITION = "(row)"  # the key column that a table gets when its rows are matched by position
@@ -25,6 +27,7 @@ class AnswerKey:
     index: KeyIndex
     graded: dict[str, Column]
     row_tolerances: Floats | None  # NaN where a row gives none
+    structures: tuple[str, ...] = ()  # the columns that hold chemical structures
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,13 @@ class LeftOut:
 
 
 def read_answer_key(
-    path: Path, key: tuple[str, ...], tolerance_column: str | None, title: str, left_out: LeftOut | None = None
+    path: Path,
+    key: tuple[str, ...],
+    tolerance_column: str | None,
+    title: str,
+    left_out: LeftOut | None = None,
+    structures: tuple[str, ...] = (),
+    may_repeat: bool = False,
 ) -> AnswerKey:
     """Raises InvalidTask, or UnreadableFile, unless every output can be compared with this table."""
     left_out = left_out or LeftOut()
@@ -43,11 +52,18 @@ def read_answer_key(
     sheet = read_calculated_table(path, (*(key or [ROW_LABELS]), *needed, *left_out.columns), title)
     if fault := _fault(sheet, needed, left_out.columns, title):
         raise InvalidTask(f"The reference {path.name} {fault}.")
-    return answer_key_in(sheet, key, tolerance_column, left_out, path.name)
+    structures = structure_names(sheet, structures, path.name)
+    sheet = with_structures(sheet, structures, path.name)
+    return replace(answer_key_in(sheet, key, tolerance_column, left_out, path.name, may_repeat), structures=structures)
 
 
 def answer_key_in(
-    sheet: Sheet, key: tuple[str, ...], tolerance_column: str | None, left_out: LeftOut, file_name: str
+    sheet: Sheet,
+    key: tuple[str, ...],
+    tolerance_column: str | None,
+    left_out: LeftOut,
+    file_name: str,
+    may_repeat: bool = False,
 ) -> AnswerKey:
     needed = (*key, tolerance_column) if tolerance_column else key
     ungraded = {fold(sheet.spelling(name) or name) for name in (*needed, *left_out.columns)}
@@ -68,7 +84,7 @@ def answer_key_in(
     sheet, key = (sheet, key) if key else (numbered(sheet), (POSITION,))
     columns = read_columns(sheet, dict.fromkeys([*key, *needed, *graded]))
     index = KeyIndex([columns[name] for name in key])
-    if (row := index.first_repeat()) is not None:
+    if not may_repeat and (row := index.first_repeat()) is not None:
         repeated = ", ".join(sheet[name][row] for name in key)
         raise InvalidTask(f"The reference {file_name} repeats the key {repeated!r}. Each row needs a key of its own.")
     tolerances = _row_tolerances(columns[tolerance_column], file_name) if tolerance_column else None
@@ -79,7 +95,7 @@ def without_rows(sheet: Sheet, key: Collection[str], texts: Collection[str]) -> 
     """Less the rows in which a key cell has one of the texts."""
     if not (texts and key):
         return sheet
-    unwanted = set(map(fold, texts))
+    unwanted = {fold(mark + text) for text in texts for mark in ("", NOT_VALID)}
     keys = zip(*(sheet[name] for name in key), strict=True)
     return sheet.only_rows([unwanted.isdisjoint(map(fold, cells)) for cells in keys])
 

@@ -1,6 +1,6 @@
 """The keys of a `tabular` check, and the steps from two files to a score."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
@@ -28,8 +28,16 @@ from evaluation.scoring.tabular.answer_key import (
 )
 from evaluation.scoring.tabular.cells import ColumnComparison
 from evaluation.scoring.tabular.columns import Floats, read_columns
-from evaluation.scoring.tabular.reading import is_workbook, read_calculated_table, require_values, table_in
+from evaluation.scoring.tabular.reading import (
+    holds_records,
+    is_workbook,
+    read_calculated_table,
+    require_values,
+    table_in,
+)
+from evaluation.scoring.tabular.repeats import match_repeats
 from evaluation.scoring.tabular.report import TableReport
+from evaluation.scoring.tabular.structures import with_structures
 from evaluation.scoring.tabular.trimmings import is_units_row, labelled_as_totals, true_totals
 from evaluation.scoring.tolerance import Tolerance
 
@@ -61,6 +69,8 @@ class TabularCheck(ComparisonCheck):
     ignore_rows: tuple[str, ...] = Field((), title="Rows that are not graded", description="By a key cell's text.")
     optional_totals: bool = Field(False, title="The agent may leave out rows that only sum their columns")
     text_columns: tuple[str, ...] = Field((), title="Columns that must be written exactly alike")
+    structure_columns: tuple[str, ...] = Field((), title="Columns of SMILES, compared as chemical structures")
+    count_repeats: bool = Field(False, title="Several rows may have the same key, and each counts")
     ordered: bool = Field(False, title="The rows must be in the same order")
 
     @model_validator(mode="after")
@@ -68,8 +78,8 @@ class TabularCheck(ComparisonCheck):
         if bool(self.key) == self.by_position:
             raise ValueError("give either key or by_position" if self.key else "key is required")
         roles = (*self.key, *self.tolerance, self.tolerance_column, *self.ignore_columns)
-        names = [fold(name) for name in roles if name is not None]
-        if repeated := [name for name in names if names.count(name) > 1]:
+        names = Counter(fold(name) for name in roles if name is not None)
+        if repeated := [name for name, count in names.items() if count > 1]:
             raise ValueError(
                 f"{repeated[0]!r} is named twice among key, tolerance, tolerance_column and ignore_columns"
             )
@@ -79,7 +89,7 @@ class TabularCheck(ComparisonCheck):
         return self._own_tolerance(column) or Tolerance(abs=self.abs, rel=self.rel)
 
     def is_text(self, column: str) -> bool:
-        return fold_name(column) in map(fold_name, self.text_columns)
+        return fold_name(column) in map(fold_name, (*self.text_columns, *self.structure_columns))
 
     def describe(self) -> str:
         rules = [f"{name} {tolerance.describe()}" for name, tolerance in self.tolerance.items()]
@@ -88,6 +98,8 @@ class TabularCheck(ComparisonCheck):
             usual = f"may be off by each row's {self.tolerance_column}"
         rules.append(f"{'other numbers' if rules else 'numbers'} {usual}")
         rows = f"the rows of the answer key's sheet {self.sheet}" if self.sheet else "the answer key's rows"
+        if holds_records(self.reference) and self.sheet:
+            rows = f"the answer key's {self.sheet}"
         order = " in the same order" if self.ordered else ""
         matching = f"matched by {' and '.join(self.key) or 'position'}"
         return " ".join(
@@ -101,14 +113,17 @@ class TabularCheck(ComparisonCheck):
     def answer_key(self, variant: "Variant") -> AnswerKey:
         left_out = LeftOut(self.ignore_columns, self.ignore_rows, self.optional_totals)
         read = _readers_by_sheet(self.reference_file(variant))[self.sheet]
-        return read(self.key, self.tolerance_column, self.sheet, left_out)
+        return read(self.key, self.tolerance_column, self.sheet, left_out, self.structure_columns, self.count_repeats)
 
-    def graded_sheets(self, reference: Path) -> Collection[str]:
+    def graded_sheets(self, reference: Path) -> Collection[str] | None:
+        if holds_records(reference) and not self.sheet:
+            return None  # it may be read as delimited text, which has no sheets
         return [read_table(reference, self.key, self.sheet).title]
 
     def verify(self, variant: "Variant") -> None:
         sheet = self.answer_key(variant).sheet
-        for role, names in (("a tolerance for", self.tolerance), ("a text column", self.text_columns)):
+        roles = {"a tolerance for": self.tolerance, "a text column": self.text_columns}
+        for role, names in (roles | {"a structure column": self.structure_columns}).items():
             if absent := [name for name in names if not sheet.has(name)]:
                 raise InvalidTask(f"There is {role} {absent[0]!r}, but {self.reference} has no such column.")
 
@@ -123,6 +138,10 @@ class TabularCheck(ComparisonCheck):
     def _exceptions(self) -> Iterator[str]:
         if self.text_columns:
             yield f"Compared as written: {', '.join(self.text_columns)}."
+        if self.structure_columns:
+            yield f"Compared as chemical structures: {', '.join(self.structure_columns)}."
+        if self.count_repeats:
+            yield "Rows that share a key each count."
         if self.ignore_columns:
             yield f"Columns left out: {', '.join(self.ignore_columns)}."
         if self.ignore_rows:
@@ -134,7 +153,7 @@ class TabularCheck(ComparisonCheck):
         sheet = with_row_labels(sheet, [*self.key, *answers.graded])
         if absent := [name for name in self.key if not sheet.has(name)]:
             raise UnreadableFile(f"{file_name} has no column {', '.join(absent)}, so its rows cannot be matched.")
-        sheet = without_rows(sheet, self.key, self.ignore_rows)
+        sheet = without_rows(with_structures(sheet, answers.structures, file_name), self.key, self.ignore_rows)
         height = len(sheet)
         if self.by_position and self.optional_totals and height > len(answers.sheet):
             # A subtotal that the answer key has lost would shift every row below it.
@@ -156,7 +175,11 @@ class TabularCheck(ComparisonCheck):
             for name, column in answers.graded.items()
             if name in given
         ]
-        return TableReport(file_name, answers, keys, answers.index.match(keys), comparisons, self.ordered, trimmed)
+        if self.count_repeats:
+            rows = match_repeats(answers.index, keys, () if self.ordered else comparisons)
+        else:
+            rows = answers.index.match(keys)
+        return TableReport(file_name, answers, keys, rows, comparisons, self.ordered, trimmed, self.count_repeats)
 
     def _trimmings(self, report: TableReport) -> set[int]:
         """The output's rows of units and of true totals, where the answer key has no such rows."""

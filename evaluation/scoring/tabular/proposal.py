@@ -8,6 +8,7 @@ from pathlib import Path
 from evaluation.errors import InvalidTask, UnreadableFile
 from evaluation.formats import Shape, format_of, formats_of
 from evaluation.proposal import Suggestion
+from evaluation.readers.molecules import NOT_VALID
 from evaluation.readers.numbers import read_number
 from evaluation.readers.tables import Sheet, fold, read_table
 from evaluation.readers.tables.sheet import ROW_LABELS
@@ -17,7 +18,9 @@ from evaluation.scoring.tabular.cells import is_code
 from evaluation.scoring.tabular.check import TabularCheck
 from evaluation.scoring.tabular.columns import Column, read_columns
 from evaluation.scoring.tabular.key_choice import NoKey, choose_key, column_tolerance
-from evaluation.scoring.tabular.reading import is_workbook, read_calculated_table, sheet_names
+from evaluation.scoring.tabular.reading import holds_records, is_workbook, read_calculated_table, sheet_names
+from evaluation.scoring.tabular.record_proposal import propose_records
+from evaluation.scoring.tabular.structures import can_read_structures, likely_structures, not_valid, with_structures
 from evaluation.scoring.tolerance import Tolerance
 
 _NAMES_NOTES = re.compile(r"(\w+[ _])?(notes?|comments?|remarks?|bemerkung(en)?)|unnamed: 0")
@@ -33,7 +36,9 @@ def propose(path: Path, name: str) -> Iterator[Suggestion | str]:
     known = formats_of(path)
     if is_workbook(path):
         return
-    if not known or known[0].shape is not Shape.TABLE:
+    if holds_records(path):
+        yield from propose_records(path, name)
+    elif not known or known[0].shape is not Shape.TABLE:
         with suppress(UnreadableFile, InvalidTask):
             if _is_plainly_a_table(path):
                 yield from suggest_rows(path, name)
@@ -53,9 +58,10 @@ def propose(path: Path, name: str) -> Iterator[Suggestion | str]:
 def suggest_rows(path: Path, name: str, title: str = "", shown: Sheet | None = None) -> list[Suggestion | str]:
     """Rows that no column tells apart from the others are a set, as the edges of a network are."""
     try:
-        return [suggest_table(path, name, title, shown)]
+        proposed: list[Suggestion | str] = [suggest_table(path, name, title, shown)]
     except NoKey:
-        return list(suggest_set(path, name, title))
+        proposed = list(suggest_set(path, name, title))
+    return [*proposed, *_structure_notes(read_calculated_table(path, (), title), name)]
 
 
 def suggest_table(path: Path, name: str, title: str = "", shown: Sheet | None = None) -> Suggestion:
@@ -66,6 +72,8 @@ def suggest_table(path: Path, name: str, title: str = "", shown: Sheet | None = 
         why = (
             f"No column of {table} names its rows, so they are matched by position. With several, ask for their order."
         )
+    if check.structure_columns:
+        why += f" The SMILES in {' and '.join(check.structure_columns)} are compared as chemical structures."
     if check.tolerance_column:
         return Suggestion(check, f"{why} Its column {check.tolerance_column} says how far each row may be off.")
     leeway = "Each tolerance fits the digits that the answer key shows; whole numbers and text must match."
@@ -81,14 +89,16 @@ def draft_tabular(path: Path, name: str, title: str = "", shown: Sheet | None = 
     Raises UnreadableFile or InvalidTask for a table that cannot be an answer key.
     """
     sheet = read_calculated_table(path, (), title)
+    structures = likely_structures(sheet) if can_read_structures() else ()
+    sheet = with_structures(sheet, structures, path.name)
     columns = read_columns(sheet, sheet.names)
     per_row = next((name for name in columns if fold(name) in _NAMES_A_TOLERANCE), None)
     notes = tuple(name for name, column in columns.items() if _holds_notes(column))
     usable = [name for name in columns if name not in (per_row, *notes)]
     body = without_totals(sheet, usable[1:])
-    key, rows = choose_key(body, usable)
+    key, rows, repeats = _key(body, usable, structures)
     left_out = LeftOut(notes, rows, totals=len(body) < len(sheet))
-    graded = read_answer_key(path, key, per_row, sheet.title, left_out).graded
+    graded = read_answer_key(path, key, per_row, sheet.title, left_out, structures, repeats).graded
     codes = tuple(name for name, column in graded.items() if _holds_codes(column))
     as_shown = read_columns(without_rows(shown, key, rows), graded) if shown else graded
     tolerances = {name: own for name in graded if name not in codes and (own := _fitting(as_shown[name], graded[name]))}
@@ -104,7 +114,28 @@ def draft_tabular(path: Path, name: str, title: str = "", shown: Sheet | None = 
         ignore_rows=rows,
         optional_totals=left_out.totals,
         text_columns=codes,
+        structure_columns=structures,
+        count_repeats=repeats,
     )
+
+
+def _key(table: Sheet, names: list[str], structures: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...], bool]:
+    """As `choose_key`, and whether the key repeats. Several rows for one structure are still known by it."""
+    key, rows = choose_key(table, names)
+    if not key and structures and len(table) > 1:
+        return structures[:1], (), True
+    return key, tuple(text.removeprefix(NOT_VALID) for text in rows), False
+
+
+def _structure_notes(table: Sheet, name: str) -> list[str]:
+    if not (structures := likely_structures(table)):
+        return []
+    if can_read_structures():
+        return list(filter(None, [not_valid(with_structures(table, structures, name), structures, name)]))
+    return [
+        f"The SMILES in {name} are compared as text, so another spelling of the right structure fails. "
+        "To compare structures, this site needs `pip install 'lastexam-portal[chemistry]'`."
+    ]
 
 
 def _is_plainly_a_table(path: Path) -> bool:

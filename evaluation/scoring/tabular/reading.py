@@ -1,15 +1,24 @@
 """Reads a table for any mode that grades one."""
 
+import csv
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evaluation.errors import UnreadableFile
-from evaluation.formats import Shape, extension_of, extensions, format_of, formats_of
+from evaluation.formats import Shape, extension_of, extensions, family_of, format_of, formats_of
+from evaluation.readers.genomics import GENOTYPES, INTERVALS, SEQUENCES, VARIANTS
+from evaluation.readers.molecules import MOLECULES
 from evaluation.readers.tables import Sheet, choose_table, read_table
+from evaluation.readers.tables.delimited import read_delimited
+from evaluation.readers.tables.sheet import ROW_LABELS, fold_name
 from evaluation.readers.tables.workbooks import likely_grids
 from evaluation.readers.workbooks import UNCALCULATED, Workbook, read_cells
 from evaluation.readers.workbooks.recalculation import calculated, cannot_calculate
+
+_RECORDS = (MOLECULES, VARIANTS, GENOTYPES, INTERVALS, SEQUENCES)
+_ALSO_DELIMITED = (".vcf", ".bed", ".smi", ".smiles")
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,9 @@ def read_graded_table(path: Path, wanted: Collection[str], sheet: str = "") -> S
 
 def read_calculated_table(path: Path, wanted: Collection[str], sheet: str = "") -> Sheet:
     """A formula that could not be calculated stays UNCALCULATED, for a caller that may not need it."""
+    if extension_of(path) in _ALSO_DELIMITED and sheet not in _RECORDS:
+        delimited = _by_its_header(path, wanted)
+        return read_table(path, wanted, sheet) if delimited is None else delimited
     if extension_of(path) not in extensions(Shape.CELLS, only_ours=True):
         return read_table(path, wanted, sheet)
     with format_of(path, Shape.TABLE).opening(path):
@@ -60,6 +72,11 @@ def is_workbook(path: Path) -> bool:
     return any(format.shape is Shape.CELLS for format in formats_of(path))
 
 
+def holds_records(name: str | Path) -> bool:
+    """Whether it is a file of molecules, variants, intervals or sequences."""
+    return family_of(name) in _RECORDS
+
+
 def sheet_names(path: Path) -> tuple[str, ...]:
     """Of a workbook's sheets or a database's tables, those that are not empty. Other files have none."""
     format = format_of(path, Shape.TABLE)
@@ -68,3 +85,19 @@ def sheet_names(path: Path) -> tuple[str, ...]:
 
 def table_choices(reference: Path, sheet: str) -> TableChoices:
     return TableChoices(sheet_names(reference), read_table(reference, (), sheet).names)
+
+
+def _by_its_header(path: Path, wanted: Collection[str]) -> Sheet | None:
+    """The file as delimited text, for a check that uses the names in its header row, such as #CHROM."""
+    names = frozenset(map(fold_name, wanted)) - {fold_name(ROW_LABELS)}
+    found, grids = 0, []
+    with suppress(UnreadableFile, csv.Error):
+        grids = [grid for grid in (read_delimited(path) if names else ()) if grid.top]
+        found = max((grid.names_found(names) for grid in grids), default=0)
+    if not found:
+        return None
+    with suppress(UnreadableFile):
+        records = format_of(path, Shape.TABLE).read(path) if found < len(names) else ()
+        if any(grid.names_found(names) > found for grid in records):
+            return None
+    return choose_table(grids, wanted, "", path.name)

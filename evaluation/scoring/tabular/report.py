@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from os.path import commonprefix
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from evaluation.scoring.tabular.cells import ColumnComparison
 from evaluation.scoring.tabular.columns import Column, Flags
 from evaluation.scoring.tabular.order import in_order
 from evaluation.scoring.tabular.rows import Matching, Positions
+from evaluation.scoring.tabular.structures import StructureDifferences, labelled, not_valid
 
 _SHOWN = 20  # rows in a table of evidence
 _EXAMINED = 1000  # wrong cells in a column, and unmatched rows, that are searched for a cause
 _LONGEST_CELL = 120
+_LEAD = 10  # characters shown before a difference
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class Miss:
     row: int  # of the reference
     expected: str
     given: str
+
+    @property
+    def shown(self) -> tuple[str, str]:
+        """Long cells, such as sequences, are shown from just before their first difference."""
+        same = len(commonprefix([self.expected, self.given]))  # noqa: RUF071  # these are no paths
+        if same < _LONGEST_CELL:
+            return _short(self.expected), _short(self.given)
+        start = f"(from character {same - _LEAD + 1:,}) "
+        return _short(start + self.expected[same - _LEAD :]), _short(start + self.given[same - _LEAD :])
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,7 @@ class TableReport:
     comparisons: Sequence[ColumnComparison]
     ordered: bool = False
     trimmed: int = 0  # rows of units or totals, which were taken out of the output
+    counts_repeats: bool = False
 
     def outcome(self) -> Outcome:
         right = sum(int((flags & self._in_order).sum()) for flags in self._right)
@@ -54,7 +67,7 @@ class TableReport:
             score=right / total,
             reason=" ".join(reason + [cause.sentence for cause in causes]),
             public_reason=" ".join([verdict, *faults, *(cause.sentence for cause in causes if cause.public)]),
-            evidence=tuple(table for table in self._evidence() if table.rows),
+            evidence=(*self._structures.pictures(), *(table for table in self._evidence() if table.rows)),
         )
 
     def wrong_places(self, among: Collection[str] | None = None) -> set[tuple[str, int]]:
@@ -91,7 +104,8 @@ class TableReport:
             yield f"Missing columns: {', '.join(absent)}."
         if not len(sheet):
             yield "There are no rows below the header."
-        if len(self.rows.repeated):
+        yield from filter(None, [not_valid(sheet, self.answers.structures, self.file_name)])
+        if len(self.rows.repeated) and not self.counts_repeats:
             yield f"Rows that repeat a key: {len(self.rows.repeated):,}; only the first of each counts."
         if not self._in_order.all():
             yield "The rows are not in the right order."
@@ -111,17 +125,21 @@ class TableReport:
         ]
         if wrong:
             first = self._misses[0]
-            example = f"{_short(first.given)!r} for {_short(first.expected)!r}"
+            example = "{1!r} for {0!r}".format(*first.shown)
             yield f"Wrong cells: {', '.join(wrong)}; the first is at {self._key(first.row)}, {example}."
         if len(self.rows.missing):
             yield f"Missing rows: {len(self.rows.missing):,}, such as {self._key(self.rows.missing[0])}."
         if len(self.rows.unknown):
             example = ", ".join(_cells(self.keys, self.rows.unknown[0]))
             yield f"Surplus rows with an unknown key: {len(self.rows.unknown):,}, such as {example!r}."
+        if len(self.rows.repeated) and self.counts_repeats:
+            example = ", ".join(_cells(self.keys, self.rows.repeated[0]))
+            yield f"Rows that repeat a key too often: {len(self.rows.repeated):,}, such as {example!r}."
 
     def _remarks(self) -> Iterator[str]:
         if len(moved := self.rows.reference[~self._in_order]):
             yield f"Rows that would have to move: {len(moved):,}, such as {self._key(moved[0])}."
+        yield from filter(None, [self._structures.remark()])
         if self.trimmed:
             yield f"Rows of units, or of totals that add up, were not counted: {self.trimmed:,}."
         if self.keys[0].sheet.calculated:
@@ -138,12 +156,18 @@ class TableReport:
             for row in self.rows.missing[:_EXAMINED]:
                 yield from causes_in_reference(expected, expected.cells[row])
 
+    @cached_property
+    def _structures(self) -> StructureDifferences:
+        names, expected, found = self.answers.structures, self.answers.sheet, self.keys[0].sheet
+        misses = [miss for miss in self._misses if miss.comparison.expected.name in names][:_SHOWN]
+        wrong = [(miss.expected, miss.given, labelled(expected, names, [miss.row])[0][1]) for miss in misses]
+        surplus = [*self.rows.unknown[:_SHOWN], *self.rows.repeated[:_SHOWN]]
+        missing = list(self.rows.missing[:_SHOWN])
+        return StructureDifferences(labelled(expected, names, missing), labelled(found, names, surplus), wrong)
+
     def _evidence(self) -> Iterator[Table]:
         key = self.answers.index.columns
-        cells = [
-            (*_cells(key, miss.row), miss.comparison.expected.name, _short(miss.expected), _short(miss.given))
-            for miss in self._misses[:_SHOWN]
-        ]
+        cells = [(*_cells(key, miss.row), miss.comparison.expected.name, *miss.shown) for miss in self._misses[:_SHOWN]]
         yield Table(
             title=_title("Cells that differ", sum(int((~right).sum()) for right in self._right)),
             columns=(*(column.name for column in key), "column", "expected", "found"),

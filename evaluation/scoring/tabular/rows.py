@@ -28,6 +28,7 @@ class Matching:
     missing: Positions
     unknown: Positions  # output rows whose key the reference lacks
     repeated: Positions  # output rows whose key came before
+    answered: Positions  # for each output row, a row of the reference with its key, or -1
 
     @property
     def surplus(self) -> int:
@@ -39,19 +40,19 @@ class KeyIndex:
 
     def __init__(self, columns: Sequence[Column]) -> None:
         self.columns = columns
-        self._hashes = _hashes([_folded(column) for column in columns])
+        self.hashes = _hashes([_folded(column) for column in columns])
 
     def first_repeat(self) -> int | None:
-        repeats = _repeats(self._hashes)
+        repeats = _repeats(self.hashes)
         return int(repeats[0]) if len(repeats) else None
 
     def match(self, given: Sequence[Column]) -> Matching:
         """Keys are text. Only where that leaves rows over are dates, fractions and gaps brought to one spelling."""
-        as_text = _match(self._hashes, _hashes([_folded(column) for column in given]))
+        as_text = _match(self.hashes, _hashes([_folded(column) for column in given]))
         if not len(as_text.unknown) or not any(map(_may_be_respelled, self.columns, given)):
             return as_text
         expected, found = map(_hashes, zip(*map(_respelled, self.columns, given), strict=True))
-        if len(_repeats(expected)):
+        if len(_repeats(expected)) > len(_repeats(self.hashes)):
             return as_text
         return min(as_text, _match(expected, found), key=lambda matching: len(matching.unknown))
 
@@ -79,6 +80,7 @@ def _match(expected: Hashes, given: Hashes) -> Matching:
         missing=np.flatnonzero(~found),
         unknown=np.flatnonzero(answered < 0),
         repeated=known[first[answered[known]] != known],
+        answered=answered,
     )
 
 

@@ -10,7 +10,9 @@ from evaluation.readers.numbers import read_number
 from evaluation.readers.tables import Sheet
 from evaluation.scoring.tabular.columns import read_columns
 from evaluation.scoring.tabular.proposal import draft_tabular
-from evaluation.scoring.tabular.reading import read_calculated_table, sheet_names
+from evaluation.scoring.tabular.reading import holds_records, read_calculated_table, sheet_names
+from evaluation.scoring.tabular.record_proposal import draft_records
+from evaluation.scoring.tabular.structures import likely_structures
 from evaluation.scoring.tabular.trimmings import labelled_as_totals
 
 _MOST_TOTALS = 30
@@ -25,6 +27,7 @@ class Columns:
     sheets: tuple[str, ...] = ()
     sheet: str = ""  # the one that these columns are on
     totals: tuple[str, ...] = ()  # what the rows that look like totals have in a key cell
+    structures: tuple[str, ...] = ()  # the columns that seem to hold SMILES
 
 
 def columns_in(path: Path, key: list[str], sheet: str) -> Columns:
@@ -38,11 +41,15 @@ def columns_in(path: Path, key: list[str], sheet: str) -> Columns:
         sheet_names(path),
         table.title,
         _totals(table, key or list(table.names[:1])),
+        likely_structures(table),
     )
 
 
 def settings_for_sheet(path: Path, sheet: str) -> dict[str, Any]:
     """What we would propose for it. Where no key tells its rows apart, the expert starts from their positions."""
+    if holds_records(path):
+        check = draft_records(read_calculated_table(path, (), sheet), path.name)
+        return check.to_dict() | {"mode": "tabular"}
     with suppress(InvalidTask):
         return draft_tabular(path, path.name, sheet).to_dict()
     return {"mode": "tabular", "sheet": sheet, "by_position": True}

@@ -20,6 +20,7 @@ from portal.models import DraftCheck
 from portal.refusals import Refused
 
 _KEPT_ON_ANOTHER_SHEET = ("output", "reference", "also_accept", "name", "weight", "pass_mark")
+_LISTS_OF_COLUMNS = ("key", "text_columns", "structure_columns", "ignore_columns")
 _EMPTY_KEY = "(rows with an empty key)"
 
 
@@ -41,12 +42,16 @@ class TableForm(OneFileForm):
     key = Ticks(label="Tells the rows apart")
     graded = Ticks(label="Graded")
     text_columns = Ticks(label="As written")
+    structure_columns = Ticks(
+        label="Columns of SMILES", help_text="They are compared as chemical structures, however they are spelled."
+    )
     usual = Leeway(label="Other numbers may be off by", help_text=f"{LEEWAY_HELP} Leave it empty for exact numbers.")
     graded_rows = Ticks(label="Rows of totals", help_text="Untick those that are not to be graded.")
     optional_totals = forms.BooleanField(
         label="The agent may leave out totals. Any that it gives must add up", required=False
     )
     ordered = forms.BooleanField(label="The rows must be in the same order", required=False)
+    count_repeats = forms.BooleanField(label="Several rows may have the same key, and each counts", required=False)
     by_position = forms.BooleanField(label="No column tells the rows apart: match them by position", required=False)
     tolerance_column = forms.TypedChoiceField(
         label="A column that says how far each row may be off", required=False, empty_value=None
@@ -57,7 +62,7 @@ class TableForm(OneFileForm):
     def __init__(self, row: DraftCheck, data: QueryDict | None) -> None:
         super().__init__(row, data)
         self.table, stored = self._read_columns(), row.settings
-        lists = {key: list(map(self._spelt, stored.get(key, []))) for key in ("key", "text_columns", "ignore_columns")}
+        lists = {key: list(map(self._spelt, stored.get(key, []))) for key in _LISTS_OF_COLUMNS}
         own = {self._spelt(name): Tolerance(**keys) for name, keys in stored.get("tolerance", {}).items()}
         per_row = self._spelt(stored.get("tolerance_column", ""))
         named = [*self.table.names, *(name for names in lists.values() for name in names), *own, per_row]
@@ -75,6 +80,7 @@ class TableForm(OneFileForm):
         )
         for field in ("key", "graded", "text_columns"):
             self._offer(field, self.names)
+        self._offer("structure_columns", [*self.table.structures, *lists["structure_columns"]])
         self._offer("tolerance_column", self.names, [("", "There is none")])
         self._offer("sheet", [*self.table.sheets, *filter(None, [stored.get("sheet")])])
         self._offer("graded_rows", [*rows, *self.data.getlist("graded_rows")] if data else rows)  # type: ignore[attr-defined]
