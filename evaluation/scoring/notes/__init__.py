@@ -1,0 +1,3 @@
+from evaluation.scoring.notes.check import NotesCheck
+
+__all__ = ["NotesCheck"]

@@ -1,0 +1,3 @@
+from evaluation.scoring.sound.check import SoundCheck
+
+__all__ = ["SoundCheck"]
