@@ -1,7 +1,9 @@
 """For trying one file as an answer: which checks it is meant for, and right files to stand in for the others."""
 
-from pathlib import Path
+from collections.abc import Collection, Mapping
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from evaluation.audit.modes import audits_of
 from evaluation.audit.sight import Sight
@@ -9,12 +11,41 @@ from evaluation.audit.stand_in import converted_references
 from evaluation.audit.subject import Subject
 from evaluation.coverage import may_have_sheets
 from evaluation.errors import UnreadableFile
-from evaluation.formats import extension_of
+from evaluation.formats import companions_of, extension_of, formats_of
 from evaluation.judge import Judge
 from evaluation.readers.tables import fold
 from evaluation.scoring.check import Check, Grading, OutputCheck
 from evaluation.scoring.tabular.reading import sheet_names
 from evaluation.task import Task
+
+File = TypeVar("File")
+
+
+def lone_file_among(paths: Collection[str]) -> str | None:
+    """The one to which all the others belong, as in a zip of one shapefile."""
+    owners = (path for path in paths if (parts := companions_of(path, paths)) and len(parts) == len(paths) - 1)
+    return next(owners, None)
+
+
+def renamed(files: Mapping[str, File], path: str, name: str) -> dict[str, File]:
+    """One of the files, with its companions, under another name with the same extension."""
+    old_stem, stem = (each[: len(each) - len(extension_of(each))] for each in (path, name))
+    return {name: files[path]} | {
+        stem + each[len(old_stem) :].lower(): files[each] for each in companions_of(path, files)
+    }
+
+
+def what_is_missing(name: str, deliverables: Collection[str]) -> str:
+    """What to upload instead, if the file is only one part of a deliverable that is several files."""
+    for format in (each for owner in (name, *deliverables) for each in formats_of(owner) if each.companions):
+        main, parts = format.extensions.split()[0], format.companions.split()
+        if extension_of(name) in (main, *parts) and not _is_asked_for_alone(name, deliverables):
+            stem = PurePosixPath(name).stem
+            return (
+                f"{name} is only one part of a {format.name.lower()}. Put {stem}{main} in a zip with the other files "
+                f"of that name, such as {', '.join(stem + part for part in parts[:3])}, and try the zip."
+            )
+    return ""
 
 
 def can_read(check: Check, name: str) -> bool:
@@ -48,7 +79,13 @@ def right_files(task: Task, variant: str | None, names: list[str]) -> dict[str, 
     with TemporaryDirectory(prefix="lastexam-") as scratch:
         subject = Subject(task, chosen, Sight((), Path(scratch)), (), (), Path(scratch))
         files = converted_references(subject, audits_of(subject))
-        return {name: files[name].read_bytes() for name in names if name in files}
+        wanted = [each for name in names for each in (name, *companions_of(name, files))]
+        return {name: files[name].read_bytes() for name in wanted if name in files}
+
+
+def _is_asked_for_alone(name: str, deliverables: Collection[str]) -> bool:
+    """A task may name a .prj file as a deliverable of its own."""
+    return not formats_of(name) and any(extension_of(each) == extension_of(name) for each in deliverables)
 
 
 def _fit(check: Check, grading: Grading, name: str) -> float:

@@ -1,7 +1,8 @@
-"""Pictures for evidence: captioned panels in a row, above a legend."""
+"""Pictures for evidence: captioned panels in rows, above a legend."""
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from itertools import accumulate
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -22,20 +23,25 @@ def as_png(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def side_by_side(panels: Mapping[str, Image.Image], legend: Sequence[tuple[Colour, str]] = ()) -> bytes:
-    """A PNG of the panels, each under its caption."""
+def side_by_side(
+    panels: Mapping[str, Image.Image], legend: Sequence[tuple[Colour, str]] = (), per_row: int | None = None
+) -> bytes:
+    """A PNG of the panels, each under its caption. By default they are all in one row."""
+    captioned, per_row = list(panels.items()), min(per_row or len(panels), len(panels))
+    rows = [captioned[first : first + per_row] for first in range(0, len(captioned), per_row)]
+    line = _LINE if any(panels) else 0
     column = max(_NARROWEST_PANEL, *(panel.width for panel in panels.values())) + _GAP
-    legend_top = _GAP + _LINE + max(panel.height for panel in panels.values()) + _GAP
-    per_row = column * len(panels) // _LEGEND_ENTRY
-    sheet = Image.new("RGB", (_GAP + column * len(panels), legend_top + _LINE * -(-len(legend) // per_row)), "white")
+    *tops, legend_top = accumulate((line + max(each.height for _, each in row) + _GAP for row in rows), initial=_GAP)
+    keys = column * per_row // _LEGEND_ENTRY
+    sheet = Image.new("RGB", (_GAP + column * per_row, legend_top + _LINE * -(-len(legend) // keys)), "white")
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
-    for place, (caption, panel) in enumerate(panels.items()):
-        x, y = _GAP + place * column, _GAP + _LINE
-        pen.text((x, _GAP), caption, _INK, font)
+    for place, (caption, panel) in enumerate(captioned):
+        x, y = _GAP + place % per_row * column, tops[place // per_row] + line
+        pen.text((x, y - line), caption, _INK, font)
         pen.rectangle((x - 1, y - 1, x + panel.width, y + panel.height), outline=_FRAME)
         sheet.paste(panel, (x, y))
     for place, (colour, label) in enumerate(legend):
-        x, y = _GAP + place % per_row * _LEGEND_ENTRY, legend_top + place // per_row * _LINE
-        pen.rectangle((x, y, x + _SWATCH, y + _SWATCH), colour)
+        x, y = _GAP + place % keys * _LEGEND_ENTRY, legend_top + place // keys * _LINE
+        pen.rectangle((x, y, x + _SWATCH, y + _SWATCH), colour, outline=_FRAME)
         pen.text((x + _SWATCH + 8, y - 2), label, _INK, font)
     return as_png(sheet)

@@ -1,5 +1,6 @@
 """What grading gives back: scores, reasons and evidence, as values that survive a trip through JSON."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -20,21 +21,57 @@ class Table(Value):
     title: str
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    above: tuple[str, ...] = ()  # the lines that its file has above the header
+    is_sheet: bool = False  # the columns are a spreadsheet's letters, and each row starts with its number
+    note: str = ""  # what is not shown
 
 
 class Picture(Value):
     kind: Literal["picture"] = "picture"
     title: str
     png: bytes = Field(repr=False)
+    note: str = ""
 
 
 class Passage(Value):
     kind: Literal["passage"] = "passage"
     title: str
     text: str
+    is_prose: bool = False  # its spaces do not line anything up
+    note: str = ""
 
 
-Evidence = Annotated[Table | Picture | Passage, Field(discriminator="kind")]
+class Node(Value):
+    """A value, or a branch. The `text` of a branch says how much it holds."""
+
+    label: str
+    text: str
+    children: tuple["Node", ...] = ()
+    left_out: int = 0  # children after those that are here
+    is_open: bool = False
+
+    def lines(self, depth: int = 0) -> Iterator[str]:
+        yield f"{'  ' * depth}{self.label}: {self.text}"
+        for child in self.children:
+            yield from child.lines(depth + 1)
+        if self.left_out:
+            yield f"{'  ' * (depth + 1)}and {self.left_out:,} more"
+
+
+class Outline(Value):
+    """A tree that folds."""
+
+    kind: Literal["outline"] = "outline"
+    title: str
+    root: Node
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.removeprefix("  ") for line in list(self.root.lines())[1:])
+
+
+Evidence = Annotated[Table | Picture | Passage | Outline, Field(discriminator="kind")]
 
 
 class Outcome(Value):

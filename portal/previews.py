@@ -1,44 +1,126 @@
 """A look inside a stored file. It is parsed apart from the web process, and shown as our own table, text or PNG."""
 
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from hashlib import sha256
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from threading import BoundedSemaphore
+from typing import Any, TypeVar
 
-from django.core.cache import cache
+from django.core.cache.backends.locmem import LocMemCache
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
 
-from evaluation.errors import GraderFailure, UnreadableFile
-from evaluation.isolation import confined
-from evaluation.previews import preview
-from evaluation.results import Evidence, Passage
+from evaluation.errors import GraderFailure, MissingPart, UnreadableFile
+from evaluation.formats import companions_of
+from evaluation.isolation import KEPT_CHILDREN, confined
+from evaluation.previews import View, view
 from portal.files import require_sound
-from portal.folders import laid_out
+from portal.folders import Contents, laid_out
 from portal.integrity import DamagedFile
-from portal.models import Blob
+from portal.models import DraftFile, FolderFile
 from portal.refusals import FILE_DAMAGED
 
+logger = logging.getLogger(__name__)
+
 PREVIEW_SECONDS = 20
+WAIT_SECONDS = 10  # for a turn to draw
+
+T = TypeVar("T")
+
+# Not the site's cache, which has no bound on bytes and holds the counts behind the rate limits.
+cache = LocMemCache("previews", {"TIMEOUT": 24 * 3600, "OPTIONS": {"MAX_ENTRIES": 300}})
+_turns = BoundedSemaphore(KEPT_CHILDREN)
 
 
-def preview_of(blob: Blob, path: str, part: str = "") -> Evidence:
-    name = PurePosixPath(path).name
-    key = f"preview:{blob.sha256}:{sha256(repr((name, part)).encode()).hexdigest()}"
+class Busy(GraderFailure):
+    """Other previews took every turn."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    view: View | None = None
+    why_not: str = ""
+    may_retry: bool = False  # the failure is ours, and not the file's
+    is_queued: bool = False
+
+
+def preview_of(file: DraftFile | FolderFile, among: QuerySet, part: str = "") -> Preview:
+    """`among` are the files of its draft or folder. Those that belong to it are laid out with it."""
+    name, namesakes = PurePosixPath(file.path).name, _namesakes(file, among)
+    contents = {name: file.blob} | {each: namesakes[each] for each in companions_of(name, namesakes)}
     try:
-        require_sound([blob])  # a preview from the cache would vouch for a file that is gone
-        return cache.get_or_set(key, lambda: _draw(blob, name, part))  # type: ignore[return-value]
+        require_sound(contents.values())  # a preview from the cache would vouch for a file that is gone
+        shown = _remembered(contents, name, part)
     except DamagedFile:
-        return Passage(title="No preview", text=FILE_DAMAGED)
+        return Preview(why_not=FILE_DAMAGED)
+    except Busy:
+        return Preview(why_not="Other previews are being drawn. This one is next.", may_retry=True, is_queued=True)
+    except MissingPart as missing:
+        return Preview(why_not=f"No preview. {missing}")
+    except GraderFailure as failure:
+        return Preview(why_not=f"We could not draw the preview. {failure} The file may be fine.", may_retry=True)
+    if not shown.view and (owner := next((each for each in namesakes if companions_of(each, [name])), None)):
+        return Preview(why_not=f"This is a part of {owner}, and is shown with it.")
+    return shown
 
 
-def preview_response(request: HttpRequest, blob: Blob, path: str) -> HttpResponse:
-    """A fragment for portal/files.html to load. The query may name a `part`, such as a sheet."""
-    return render(request, "portal/evidence.html", {"item": preview_of(blob, path, request.GET.get("part", ""))})
+def preview_response(
+    request: HttpRequest, file: DraftFile | FolderFile, among: QuerySet, page: Callable[..., HttpResponse]
+) -> HttpResponse:
+    """A fragment for htmx, or else `page(**context)`. The query may name a `part`, such as a sheet."""
+    context = {"file": file, "preview": preview_of(file, among, request.GET.get("part", ""))}
+    response = render(request, "portal/preview.html", context) if "HX-Request" in request.headers else page(**context)
+    patch_vary_headers(response, ["HX-Request"])
+    return response
 
 
-def _draw(blob: Blob, name: str, part: str) -> Evidence:
-    with laid_out({name: blob}) as root:
+@contextmanager
+def turn_to_draw() -> Iterator[None]:
+    """However many files a page shows, a web process has only so many children. Raises Busy."""
+    if not _turns.acquire(timeout=WAIT_SECONDS):
+        raise Busy
+    try:
+        yield
+    finally:
+        _turns.release()
+
+
+def drawn_apart(function: Callable[..., T], contents: Contents, path: str, *more: Any) -> T:
+    """`function(path, *more)` in a confined process. Raises DamagedFile, UnreadableFile or GraderFailure."""
+    with laid_out(contents) as root:
         try:
-            drawn = confined(preview, root / name, part, seconds=PREVIEW_SECONDS)
-        except (UnreadableFile, GraderFailure) as error:
-            return Passage(title="No preview", text=str(error))
-    return drawn or Passage(title="No preview", text="Download the file to open it.")
+            return confined(function, Path(root, path), *more, seconds=PREVIEW_SECONDS)
+        except (UnreadableFile, GraderFailure):
+            raise
+        except Exception as error:  # only the type is told: the message may quote an answer key
+            logger.error("A preview failed with %s", type(error).__name__)
+            raise GraderFailure(f"The work ended with {type(error).__name__}.") from error
+
+
+def _namesakes(file: DraftFile | FolderFile, among: QuerySet) -> Contents:
+    """The files beside it whose names differ from its own only in the extension."""
+    path = PurePosixPath(file.path)
+    alike = among.filter(path__istartswith=f"{path.parent / path.stem}.").select_related("blob")
+    return {other.name: each.blob for each in alike if (other := PurePosixPath(each.path)).parent == path.parent}
+
+
+def _remembered(contents: Contents, name: str, part: str) -> Preview:
+    """What the file itself decides is kept. A failure of ours is raised, so the next look tries again."""
+    key = sha256(repr((name, part, sorted((each, blob.sha256) for each, blob in contents.items()))).encode())
+    if known := cache.get(key.hexdigest()):
+        return known
+    with turn_to_draw():
+        return cache.get_or_set(key.hexdigest(), lambda: _draw(contents, name, part))  # type: ignore[return-value]
+
+
+def _draw(contents: Contents, name: str, part: str) -> Preview:
+    try:
+        shown = drawn_apart(view, contents, name, part)
+    except UnreadableFile as fault:
+        return Preview(why_not=f"No preview. {fault}")
+    return Preview(shown, "" if shown else "No preview for a file of this type or size. Download it to open it.")

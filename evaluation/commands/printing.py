@@ -8,7 +8,7 @@ from textwrap import indent
 from typing import Any
 
 from evaluation.errors import InvalidTask, RefusedArchive
-from evaluation.results import CheckResult, Passage, Picture, Result, Table
+from evaluation.results import CheckResult, Evidence, Outline, Passage, Picture, Result, Table
 
 EXIT_INVALID, EXIT_GRADER_FAILURE = 2, 3
 
@@ -65,14 +65,18 @@ def _check_text(check: CheckResult) -> str:
     return f"{heading}\n{indent(details, ' ' * 6)}"
 
 
-def _evidence_text(evidence: Table | Picture | Passage) -> str:
+def _evidence_text(evidence: Evidence) -> str:
+    return "\n".join(filter(None, [_content_text(evidence), indent(evidence.note, "  ")]))
+
+
+def _content_text(evidence: Evidence) -> str:
     match evidence:
         case Table(title=title, columns=columns, rows=rows):
             lines = [[" ".join(cell.splitlines()) for cell in row] for row in (columns, *rows)]
             widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
             body = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
             return f"{title}\n{indent(body, '  ')}"
-        case Passage(title=title, text=text):
+        case Passage(title=title, text=text) | Outline(title=title, text=text):
             return f"{title}\n{indent(text, '  ')}"
         case Picture(title=title):
             return f"Picture: {title}"

@@ -4,9 +4,10 @@ Each shape has a module here, and so may a family of formats. A module has `prev
 several views, `parts(path)`, which names them. The first is the one that `preview` shows by default.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from evaluation.errors import MissingPart, UnreadableFile
@@ -14,10 +15,11 @@ from evaluation.formats import Format, Shape, formats_of
 from evaluation.results import Evidence, Value
 
 MAX_BYTES = 64 * 2**20  # for a file that can only be read whole
+HIDDEN = " (hidden)"  # after the name of a part
 
 _MODULES = {
     Shape.TABLE: "tables",
-    Shape.CELLS: "tables",
+    Shape.CELLS: "sheets",
     Shape.TREE: "trees",
     Shape.ARRAY: "arrays",
     Shape.SURFACE: "surfaces",
@@ -31,7 +33,9 @@ class View(Value):
 
     evidence: Evidence
     parts: tuple[str, ...] = ()
+    part: str = ""
     remark: str = ""  # why the file is not shown in the best way
+    lacks_library: bool = False
 
 
 def preview(path: Path, part: str = "") -> Evidence | None:
@@ -46,16 +50,19 @@ def preview(path: Path, part: str = "") -> Evidence | None:
 def view(path: Path, part: str = "") -> View | None:
     """As `preview`. Raises MissingPart if every way to show the file needs a library that is not installed."""
     faults: list[UnreadableFile | MissingPart] = []
-    for format, module_name in _ways(path):
+    for format, module in _ways(path):
         try:
             with format.opening(path):
                 format.require_library()
-                module = import_module(f"{__name__}.{module_name}")
-                if evidence := module.preview(path, part):
-                    parts = module.parts(path) if hasattr(module, "parts") else ()
-                    return View(evidence=evidence, parts=parts, remark=str(faults[0]) if faults else "")
+                if shown := _view_by(module, path, part, faults):
+                    return shown
         except (UnreadableFile, MissingPart) as fault:
             faults.append(fault)
+    # An extension may stand for two things: a .nc file that is no NetCDF can be a CNC program.
+    may_be_other = any(each.shape is None for each in formats_of(path))
+    lacking = [fault for fault in faults if isinstance(fault, MissingPart)]
+    if (may_be_other or faults == lacking) and (shown := _view_by("other_files", path, part, lacking)):
+        return shown
     if faults:
         raise faults[0]
     return None
@@ -70,3 +77,23 @@ def _ways(path: Path) -> Iterator[tuple[Format, str]]:
     formats = formats_of(path)
     yield from ((each, each.family) for each in formats if each.family and find_spec(f"{__name__}.{each.family}"))
     yield from ((each, _MODULES[each.shape]) for each in formats if each.shape)
+
+
+def _view_by(module_name: str, path: Path, part: str, faults: Sequence[Exception]) -> View | None:
+    module = import_module(f"{__name__}.{module_name}")
+    if not (evidence := module.preview(path, part)):
+        return None
+    parts = module.parts(path) if hasattr(module, "parts") else []
+    return View(
+        evidence=evidence,
+        parts=parts,
+        part=part_meant(parts, part),
+        remark=str(faults[0]) if faults else "",
+        lacks_library=any(isinstance(fault, MissingPart) for fault in faults),
+    )
+
+
+def part_meant(parts: Sequence[str], name: str) -> str:
+    """A check may spell a sheet's name in other letters, and does not say that it is hidden. By default, the first."""
+    alike = (each for each in parts if each.removesuffix(HIDDEN).strip().casefold() == name.strip().casefold())
+    return name if name in parts else next(chain(alike, parts), "")

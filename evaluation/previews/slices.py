@@ -1,5 +1,6 @@
 """A slice of an array, drawn in shades of grey."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,9 +21,9 @@ class Slice:
     index: tuple[int | slice, ...]
 
     @classmethod
-    def through(cls, shape: tuple[int, ...], point: tuple[int, ...]) -> Self:
-        """Along the two longest axes. A large slice is thinned out, and keeps the point."""
-        shown = sorted(range(len(shape)), key=lambda axis: (shape[axis], axis))[-2:]
+    def through(cls, shape: tuple[int, ...], point: tuple[int, ...], along: Sequence[int] = ()) -> Self:
+        """By default along the two longest axes. A large slice is thinned out, and keeps the point."""
+        shown = along or sorted(range(len(shape)), key=lambda axis: (shape[axis], axis))[-2:]
         strides = [-(-length // _MOST_SAMPLED) for length in shape]
         cuts = [slice(at % stride, None, stride) for at, stride in zip(point, strides, strict=True)]
         return cls(tuple(cuts[axis] if axis in shown else at for axis, at in enumerate(point)))
@@ -36,6 +37,9 @@ class Slice:
     def columns(self) -> slice:
         last = self.index[-1]
         return last if isinstance(last, slice) else slice(0, None, 1)
+
+    def place(self, axes: Sequence[str]) -> str:
+        return ", ".join(f"{axis} = {at}" for axis, at in zip(axes, self.index, strict=True) if isinstance(at, int))
 
     def of(self, values: np.ndarray) -> np.ndarray:
         view = np.atleast_2d(values[self.index])

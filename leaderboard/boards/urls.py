@@ -14,6 +14,7 @@ urlpatterns = [
     path("compare/", entries.compare, name="compare"),
     path("gallery/", tasks.gallery, name="gallery"),
     path("gallery/<slug:slug>/", tasks.public_task, name="public-task"),
+    path("gallery/<slug:slug>/picture.svg", tasks.picture, name="task-picture"),
     path("reported/", importing.import_page, name="import-reported"),
     path("reported/<slug:slug>/take-down/", importing.take_down_page, name="take-down-reported"),
     path("api/v1/leaderboard/", kept(api.LeaderboardView.as_view()), name="api-leaderboard"),

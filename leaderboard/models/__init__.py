@@ -1,6 +1,7 @@
 from leaderboard.models.attempts import Attempt, Dispute, Grade, OwedGrade
 from leaderboard.models.boards import Board, RegradeResult, Standing
 from leaderboard.models.entries import Entry, Participation, Submission, Trust
+from leaderboard.models.pictures import TaskPicture
 from leaderboard.models.recordings import Cause, Diagnosis, ImportedAgent, Recording, RunImport
 from leaderboard.models.releases import Listing, Release, TaskSet
 from leaderboard.models.runs import Agent, Campaign, PlannedAttempt
@@ -26,6 +27,7 @@ __all__ = [
     "RunImport",
     "Standing",
     "Submission",
+    "TaskPicture",
     "TaskSet",
     "Trust",
 ]

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from evaluation.errors import InvalidTask, MissingPart, UnreadableFile
 from evaluation.formats import extension_of
 from evaluation.isolation import confined
-from evaluation.lone_file import can_read, checks_meant, reading, right_files
+from evaluation.lone_file import can_read, checks_meant, lone_file_among, reading, renamed, right_files, what_is_missing
 from evaluation.models import configured_endpoint
 from evaluation.spec import TaskSpec
 from evaluation.task import Task
@@ -47,16 +47,30 @@ class Answer:
 def prepare_answer(folder: Folder, variant: str, name: str, blob: Blob) -> Answer:
     answer = Answer(folder, variant, read_spec(folder.contents()))
     accepted = {each: own for own in answer.spec.deliverables() for each in answer.spec.accepted_names(own)}
-    if meant := _name_meant(name, list(accepted)):
-        answer.output = _stand_ins(answer, but=accepted[meant]) | {meant: blob}
-    elif extension_of(name) == ".zip":
-        answer.output = unpack(blob)
-    elif accepted:
-        _grade_in_another_format(answer, name, blob)
+    files = {name: blob}
+    if extension_of(name) == ".zip" and not _name_meant(name, list(accepted)):
+        files = unpack(blob)
+        if accepted and (lone := lone_file_among(files)):
+            name = PurePosixPath(lone).name
+            _place(answer, name, renamed(files, lone, name), accepted)
+        else:
+            answer.output = files
     else:
-        answer.output = {name: blob}
+        if missing := what_is_missing(name, accepted):
+            raise Refused(missing)
+        _place(answer, name, files, accepted)
     _leave_out_what_needs_a_judge(answer)
     return answer
+
+
+def _place(answer: Answer, name: str, files: Contents, accepted: dict[str, str]) -> None:
+    """`files` are the one of this name and its companions."""
+    if meant := _name_meant(name, list(accepted)):
+        answer.output = _stand_ins(answer, but=accepted[meant]) | renamed(files, name, meant)
+    elif accepted:
+        _grade_in_another_format(answer, name, files)
+    else:
+        answer.output = files
 
 
 def _name_meant(name: str, accepted: list[str]) -> str | None:
@@ -76,7 +90,9 @@ def _stand_ins(answer: Answer, but: str = "") -> dict[str, Blob]:
     for check in answer.spec.all_checks:
         sources |= zip(check.deliverables(), check.references(), strict=False)
     sources = {name: source for name, source in sources.items() if source in key and name != but}
-    files = {name: key[source] for name, source in sources.items()}
+    files: dict[str, Blob] = {}
+    for name, source in sources.items():
+        files |= renamed(key, source, name) if extension_of(name) == extension_of(source) else {name: key[source]}
     if other_formats := [name for name, source in sources.items() if extension_of(name) != extension_of(source)]:
         with answer.task() as task:
             converted = confined(right_files, task, answer.variant or None, other_formats)
@@ -84,14 +100,14 @@ def _stand_ins(answer: Answer, but: str = "") -> dict[str, Blob]:
     return files
 
 
-def _grade_in_another_format(answer: Answer, name: str, blob: Blob) -> None:
+def _grade_in_another_format(answer: Answer, name: str, files: Contents) -> None:
     checks, places = list(answer.spec.all_checks), []
     if any(can_read(check, name) for check in checks):
-        with answer.task() as task, laid_out({name: blob}) as root:
+        with answer.task() as task, laid_out(files) as root:
             places = confined(checks_meant, task, answer.variant or None, root / name)
     if not places:
         raise _unplaced(name, list(answer.spec.deliverables()))
-    answer.output = _stand_ins(answer) | {name: blob}
+    answer.output = {**_stand_ins(answer), **files}
     asked_for = " and ".join(dict.fromkeys(each for place in places for each in checks[place].deliverables()))
     labels = " and ".join(f"“{checks[place].label}”" for place in places)
     answer.notes.append(

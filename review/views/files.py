@@ -9,13 +9,12 @@ from django.shortcuts import get_object_or_404, render
 from portal.access import SignedInRequest, signed_in, versions_for
 from portal.downloads import file_download
 from portal.models import FolderFile, TaskVersion
-from portal.previews import preview_of, preview_response
+from portal.previews import preview_response
 from portal.versions import agent_files, is_answer_key, spec_of
 from review.answer_keys import folder_download, note_file, note_opening
 from review.dry_run.audits import audits_of, blocks
 
 LISTED = 200  # files in each list; the download has them all
-OPENED = 3  # previews that load without being asked for
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,8 @@ class Shelf:
     files: list[FolderFile]
 
     @property
-    def listed(self) -> list[tuple[FolderFile, bool]]:
-        """Each with whether its preview starts open."""
-        return [(file, place < OPENED and file.path != "task.toml") for place, file in enumerate(self.files[:LISTED])]
+    def listed(self) -> list[FolderFile]:
+        return self.files[:LISTED]
 
     @property
     def unlisted(self) -> int:
@@ -76,11 +74,11 @@ def download(request: SignedInRequest, slug: str, number: int, pk: int) -> HttpR
 @signed_in()
 def preview(request: SignedInRequest, slug: str, number: int, pk: int) -> HttpResponse:
     version = _version(request, slug, number)
-    file = _opened(request, version, pk)
-    if "HX-Request" in request.headers:
-        return preview_response(request, file.blob, file.path)
-    context = {"version": version, "file": file, "item": preview_of(file.blob, file.path)}
-    return render(request, "review/preview.html", context)
+
+    def page(**context: Any) -> HttpResponse:
+        return render(request, "review/preview.html", {"version": version, **context})
+
+    return preview_response(request, _opened(request, version, pk), version.folder.files.all(), page)
 
 
 def _version(request: SignedInRequest, slug: str, number: int) -> TaskVersion:

@@ -3,15 +3,18 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from leaderboard.boards import menus
 from leaderboard.boards.choices import Choice, TasksQuery, choose
 from leaderboard.boards.public_tasks import PublicTask, chosen_listings, files_of, find_listing, has_retired, results_on
 from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.task_pictures import picture_of
 from leaderboard.boards.views.reading import public_page
 
 TASKS_A_PAGE = 60
 RESULTS_A_PAGE = 50
+PICTURE_SECONDS = 24 * 3600
 
 
 @public_page
@@ -43,3 +46,10 @@ def public_task(request: HttpRequest, slug: str) -> HttpResponse:
         "page": Paginator(results, RESULTS_A_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "boards/task.html", context)
+
+
+@require_safe
+def picture(request: HttpRequest, slug: str) -> HttpResponse:
+    drawing = picture_of(find_listing(slug, request.GET.get("release", "")))
+    keeping = f"public, max-age={PICTURE_SECONDS}" if drawing.is_final else "no-store"
+    return HttpResponse(drawing.svg, content_type="image/svg+xml; charset=utf-8", headers={"Cache-Control": keeping})

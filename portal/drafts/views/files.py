@@ -1,5 +1,7 @@
 """A draft's files, what the agent sees of them, and the task folder as a whole."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -32,7 +34,7 @@ def download(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponseBas
 @own_draft
 def look_inside(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
     file = get_object_or_404(draft.files, pk=pk)
-    return preview_response(request, file.blob, file.path)
+    return preview_response(request, file, draft.files.all(), partial(framed, request, draft, None, "file"))
 
 
 @require_POST

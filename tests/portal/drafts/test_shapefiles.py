@@ -1,0 +1,63 @@
+"""A shapefile is several files, both in a preview and as an answer."""
+
+import numpy as np
+import pytest
+import shapely
+from pyogrio.raw import write
+
+from portal.models import Trial
+from tests.portal.drafts.authoring import completed, send_file, url, zipped
+from tests.tasks import COSTS, task_files
+
+CHECK = '[[check]]\nmode = "tabular"\noutput = "wells.shp"\nreference = "key.shp"\nkey = ["name"]\n'
+
+
+@pytest.fixture
+def shapefile(tmp_path_factory):
+    def made(stem, depth=12):
+        folder = tmp_path_factory.mktemp("shapefile")
+        points = shapely.to_wkb(shapely.points([[8, 47], [9, 48]]))
+        fields = [np.array(["North", "South"], object), np.array([depth, 30])]
+        write(folder / "a.shp", points, fields, ["name", "depth"], geometry_type="Point", crs="EPSG:4326")
+        return {stem + each.suffix: each.read_bytes() for each in folder.iterdir()}
+
+    return made
+
+
+@pytest.fixture
+def mapped(draft, shapefile):
+    files = task_files() | shapefile("reference/key")
+    files["task.toml"] += CHECK
+    return completed(draft, files)
+
+
+def try_answer(client, draft, name, content):
+    return send_file(client, url("draft-try", draft), "answer", name, content)
+
+
+@pytest.mark.parametrize("name", ["mine.shp", "mine.dbf"])
+def test_one_part_alone_is_told_what_to_upload(client, mapped, shapefile, name):
+    assert "Put mine.shp in a zip with" in try_answer(client, mapped, name, shapefile("mine")[name])
+
+
+@pytest.mark.parametrize("depth", [12, 13])
+def test_a_zip_of_one_under_any_name_is_graded_beside_the_answer_keys_other_files(client, mapped, shapefile, depth):
+    try_answer(client, mapped, "export.zip", zipped(shapefile("GIS/My wells", depth)))
+    table, wells = Trial.objects.get().result.checks
+    assert (table.score, wells.passed, wells.score > 0) == (1, depth == 12, True)
+
+
+def test_the_answer_keys_shapefile_stands_in_whole(client, mapped):
+    try_answer(client, mapped, "costs.csv", COSTS)
+    assert Trial.objects.get().result.passed
+
+
+def test_a_preview_follows_the_other_parts(client, draft, shapefile):
+    completed(draft, task_files() | shapefile("input/a/wells", 4711) | shapefile("input/b/wells", 815))
+
+    def look(path, part=""):
+        return client.get(url("draft-file-inside", draft, draft.files.get(path=path).pk), {"part": part}).text
+
+    assert ">4711<" in look("input/a/wells.shp", "Table")
+    assert ">815<" in look("input/b/wells.shp", "Table")
+    assert "This is a part of wells.shp" in look("input/a/wells.shx")
