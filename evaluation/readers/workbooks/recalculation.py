@@ -3,15 +3,15 @@
 import re
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import ZipFile, is_zipfile
 
-from evaluation.errors import GraderFailure, MissingPart, UnreadableFile
+from evaluation.errors import GraderFailure, UnreadableFile
 from evaluation.readers.cache import remembered_by_content
+from evaluation.readers.libreoffice import converted
 from evaluation.readers.workbooks import UNCALCULATED, Workbook, Worksheet, read_cells
 from evaluation.readers.workbooks.worksheet import Value
-from evaluation.sandbox import Stop, View, open_sandbox
 
 SECONDS = 300
 
@@ -70,19 +70,10 @@ def _trusted(value: Value) -> Value:
 
 @remembered_by_content
 def _run_libreoffice(path: Path) -> Workbook:
-    with TemporaryDirectory(prefix="lastexam-") as scratch:
-        given, results = Path(scratch, "given"), Path(scratch, "results")
-        given.mkdir()
-        _copy_without_values(path, given / "book.xlsx")
-        with open_sandbox(View({"input": given})) as sandbox:
-            sandbox.start()
-            command = ["soffice", "--headless", "--convert-to", "ods", "--outdir", "output", "input/book.xlsx"]
-            ending = sandbox.run(command, SECONDS).ending
-            if ending.stop is Stop.NOT_STARTED:
-                raise MissingPart(_NO_LIBREOFFICE.format(path.name))
-            sandbox.collect(results)
+    save, advice = partial(_copy_without_values, path), _NO_LIBREOFFICE.format(path.name)
+    with converted(save, "book.xlsx", "ods", SECONDS, advice) as (result, ending):
         try:
-            return read_cells(results / "book.ods", with_formats=False)
+            return read_cells(result, with_formats=False)
         except UnreadableFile as error:
             raise GraderFailure(f"LibreOffice {ending.describe()} without calculating {path.name}.") from error
 
