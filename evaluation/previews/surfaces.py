@@ -4,7 +4,7 @@ from pathlib import Path
 
 from evaluation.geometry.drawing import draw_mesh
 from evaluation.previews import is_small
-from evaluation.readers.meshes import read_mesh
+from evaluation.readers.meshes import read_mesh, unit_of
 from evaluation.results import Picture
 
 
@@ -12,4 +12,5 @@ def preview(path: Path, part: str = "") -> Picture | None:
     if not is_small(path):
         return None
     shape = read_mesh(path)
-    return Picture(title=f"{path.name}, {' × '.join(f'{side:.4g}' for side in shape.size)}", png=draw_mesh(shape))
+    sides = " × ".join(f"{side:.4g}" for side in shape.size)
+    return Picture(title=f"{path.name}, {sides} {unit_of(path)}".strip(), png=draw_mesh(shape))

@@ -21,8 +21,16 @@ def read_mesh(path: Path) -> Shape:
 
 
 def read_surface(path: Path) -> Shape:
+    return as_surface(_parse(path), path)
+
+
+def unit_of(name: str | Path) -> str:
+    """Of the lengths in a file as it is read. Only STEP declares one."""
+    return "mm" if any(format.name == "STEP" for format in formats.formats_of(name)) else ""
+
+
+def as_surface(corners: np.ndarray, path: Path) -> Shape:
     """The triangles that have an area or, of a file without faces, the points."""
-    corners = _parse(path)
     if len(corners) == 1:
         corners = corners[..., ~np.isnan(corners[0]).all(axis=0)]  # how scanners mark a ray that hit nothing
     if not corners.size:
@@ -50,13 +58,17 @@ def write_surface(shape: Shape, path: Path) -> None:
     (PointCloud(points) if shape.is_cloud else Trimesh(points, faces, process=False)).export(path)
 
 
-def _parse(path: Path) -> np.ndarray:
-    suffix = path.suffix.lower()
+def require_size_in_limits(path: Path) -> None:
     size = path.stat().st_size
     if not size:
         raise UnreadableFile(f"{path.name} is empty.")
     if size > MAX_MESH_BYTES:
         raise UnreadableFile(f"{path.name} is larger than {MAX_MESH_BYTES // 2**20} MB, the limit for a mesh.")
+
+
+def _parse(path: Path) -> np.ndarray:
+    suffix = path.suffix.lower()
+    require_size_in_limits(path)
     try:
         with np.errstate(all="ignore"):
             return FORMATS[suffix](path)

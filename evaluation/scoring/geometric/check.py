@@ -12,7 +12,7 @@ from evaluation.geometry.distance import tightest_bands
 from evaluation.geometry.drawing import Deviation, draw_deviations
 from evaluation.geometry.shape import Shape
 from evaluation.readers.cache import remembered
-from evaluation.readers.meshes import read_mesh
+from evaluation.readers.meshes import read_mesh, unit_of
 from evaluation.results import Outcome, Picture, Table
 from evaluation.scoring.check import ComparisonCheck, Grading, Settings
 
@@ -23,7 +23,7 @@ _UNIT_MIX_UPS = {25.4: "inches and millimetres", 1000: "metres and millimetres"}
 
 
 class Band(Settings):
-    within: float = Field(ge=0, title="Within", description="A distance, in the units of the files.")
+    within: float = Field(ge=0, title="Within", description="A distance, in the units of the files. For STEP, in mm.")
     weight: float = Field(1, ge=0, title="Weight", description="How much it counts beside the other bands.")
 
 
@@ -54,8 +54,9 @@ class GeometricCheck(ComparisonCheck):
 
     def describe(self) -> str:
         cover = ", and cover all of it" if self.direction == "both" else ""
-        partly = f"; lying within {self._limits[-1]:g} earns part of the score" if len(self._limits) > 1 else ""
-        return f"{self.output} must lie within {self._limits[0]:g} of the answer key's surface{cover}{partly}."
+        close, near = self._length(self._limits[0]), self._length(self._limits[-1])
+        partly = f"; lying within {near} earns part of the score" if len(self._limits) > 1 else ""
+        return f"{self.output} must lie within {close} of the answer key's surface{cover}{partly}."
 
     def verify(self, variant: "Variant") -> None:
         _read_reference(self.reference_file(variant))
@@ -75,13 +76,20 @@ class GeometricCheck(ComparisonCheck):
             public_reason=f"{self.output} seems to be in the wrong unit of length." if mix_up else "",
             evidence=(
                 Picture(title="Where the surfaces deviate", png=draw_deviations(deviations, self._limits)),
-                _measurements({self.output: output, "Answer key": reference}),
+                _measurements({self.output: output, "Answer key": reference}, self._unit),
             ),
         )
 
     @property
     def _limits(self) -> list[float]:
         return sorted({band.within for band in self.bands})
+
+    @property
+    def _unit(self) -> str:
+        return unit_of(self.reference) or unit_of(self.output)
+
+    def _length(self, distance: float) -> str:
+        return f"{distance:g} {self._unit}".strip()
 
     def _deviation(self, shape: Shape, other: Shape, limits: np.ndarray, seed: int) -> Deviation:
         points = shape.sample(self.samples, seed).points
@@ -95,7 +103,9 @@ class GeometricCheck(ComparisonCheck):
         return earned / fsum(band.weight for band in self.bands)
 
     def _summary(self, way: str, deviation: Deviation) -> str:
-        shares = ", ".join(f"{self._share(deviation, limit):.2%} within {limit:g}" for limit in self._limits)
+        shares = ", ".join(
+            f"{self._share(deviation, limit):.2%} within {self._length(limit)}" for limit in self._limits
+        )
         return f"{way}: {shares}."
 
 
@@ -126,7 +136,7 @@ def _unit_mix_up(output: Shape, reference: Shape) -> str:
     return ""
 
 
-def _measurements(shapes: dict[str, Shape]) -> Table:
+def _measurements(shapes: dict[str, Shape], unit: str) -> Table:
     rows = tuple(
         (
             name,
@@ -136,4 +146,5 @@ def _measurements(shapes: dict[str, Shape]) -> Table:
         )
         for name, shape in shapes.items()
     )
-    return Table(title="Size and position", columns=("File", "Made of", "Size", "Centre"), rows=rows)
+    title = f"Size and position, in {unit}" if unit else "Size and position"
+    return Table(title=title, columns=("File", "Made of", "Size", "Centre"), rows=rows)

@@ -5,7 +5,7 @@ from math import hypot
 from pathlib import Path
 
 from evaluation.proposal import Suggestion
-from evaluation.readers.meshes import read_mesh
+from evaluation.readers.meshes import read_mesh, unit_of
 from evaluation.scoring.geometric.check import Band, GeometricCheck
 
 
@@ -18,4 +18,9 @@ def propose(path: Path, name: str) -> Iterator[Suggestion]:
     )
     sides = " × ".join(f"{side:.4g}" for side in size)
     why = f"{name} measures {sides} in its own units, so within {close:g} counts as right and {near:g} as near."
+    if unit := unit_of(name):
+        why = (
+            f"{name} measures {sides} {unit}, so within {close:g} {unit} counts as right and {near:g} {unit} as near. "
+            "A STEP file is read in millimetres, whatever unit it was saved in."
+        )
     yield Suggestion(check, why)
