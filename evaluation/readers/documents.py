@@ -1,4 +1,4 @@
-"""The words of a document: plain text, Markdown, PDF or docx. One past a limit is refused, never cut short."""
+"""The words of a document: text, PDF, docx, slides or SVG. One past a limit is refused, never cut short."""
 
 import logging
 import re
@@ -13,7 +13,7 @@ from evaluation.readers.text import decode
 
 MAX_CHARACTERS = 400_000
 MAX_PAGES = 500
-MAX_BYTES = 256 * 2**20  # of the file, and of what a docx unpacks to
+MAX_BYTES = 256 * 2**20  # of the file, and of what a docx or pptx unpacks to
 
 logging.getLogger("pypdf").setLevel(logging.ERROR)  # it reports each small fault that it works round
 
@@ -51,10 +51,14 @@ def read_pdf(path: Path) -> str:
 def read_docx(path: Path) -> str:
     from evaluation.readers.word import text_of
 
+    require_small_archive(path)
+    return text_of(path)
+
+
+def require_small_archive(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
             raise _too_large(path)
-    return text_of(path)
 
 
 def write_docx(text: str, path: Path) -> None:

@@ -1,31 +1,32 @@
 """The keys of a `visual` check, and its score."""
 
-from typing import TYPE_CHECKING, ClassVar
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-import numpy as np
-from PIL import Image, ImageFilter
 from pydantic import Field, field_validator
 
-from evaluation.formats import Shape, extensions, may_hold
-from evaluation.judge import Judge
-from evaluation.pictures import side_by_side
-from evaluation.readers.images import deep_levels, flattened, read_image
-from evaluation.results import Outcome, Picture
+from evaluation.errors import InvalidTask
+from evaluation.formats import Shape, extension_of, extensions
+from evaluation.readers.cache import remembered
+from evaluation.readers.images import MAX_FRAMES, is_drawn, page_word, read_pages, remarks_on
+from evaluation.results import Outcome
 from evaluation.scoring.check import ComparisonCheck, Grading
-from evaluation.scoring.visual.pixels import Difference, backdrops, compare, in_distinct_colours
-from evaluation.scoring.visual.probes import Probes, for_judge, score_probes
+from evaluation.scoring.visual.judged import by_probes
+from evaluation.scoring.visual.pages import PagePair, PixelMeasure
+from evaluation.scoring.visual.probes import Probes
 
 if TYPE_CHECKING:
     from evaluation.task import Variant
 
-_PANEL_PIXELS = 480
-_DIFFERS = (190, 20, 70)
-_PROBE = "Answer this about the output image. The reference image shows right work, and is only there for comparison."
+_RANGE = re.compile(r"([0-9]{1,5})(?:\s*[-–]\s*([0-9]{1,5}))?")
 
 
 class VisualCheck(ComparisonCheck):
     mode: ClassVar[str] = "visual"
-    title = "An image looks right"
+    title = "An image, a drawing or a page looks right"
     shapes = (Shape.PICTURE,)
 
     probes: Probes = Field(
@@ -34,96 +35,95 @@ class VisualCheck(ComparisonCheck):
     tolerance: int = Field(
         16, ge=0, le=63, title="Tolerance", description="The levels, of 255, by which a pixel may differ."
     )
+    pages: tuple[Annotated[int, Field(ge=1, le=MAX_FRAMES, strict=True)], ...] = Field(
+        (), title="Pages", description="The pages, slides or frames that count, such as 1, 3-5. With none, all do."
+    )
 
     @field_validator("output", "reference")
     @classmethod
     def _named_as_an_image(cls, name: str) -> str:
-        if not may_hold(name, *cls.shapes):
-            raise ValueError(f"should end in one of {', '.join(extensions(*cls.shapes))}")
+        if extension_of(name) in extensions(family="video"):
+            raise ValueError("is a video, which the `video` check compares")
+        if not cls.can_read(name):
+            raise ValueError(f"should end in one of {', '.join(f'.{each}' for each in cls.accepted_formats())}")
         return name
+
+    @field_validator("pages", mode="before")
+    @classmethod
+    def _from_ranges(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return [given] if isinstance(given, int) else given
+        ranges = [_RANGE.fullmatch(each.strip()) for each in re.split("[,;]", given) if each.strip()]
+        numbers = [range(int(each[1]), int(each[2] or each[1]) + 1) if each else () for each in ranges]
+        if not all(numbers):
+            raise ValueError("should be page numbers such as 1, 3-5")
+        return [number for several in numbers for number in several]
+
+    @field_validator("pages")
+    @classmethod
+    def _in_order(cls, pages: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(set(pages)))
+
+    @classmethod
+    def accepted_formats(cls) -> list[str]:
+        videos = extensions(family="video")
+        return [each for each in super().accepted_formats() if f".{each}" not in videos]
+
+    @classmethod
+    def can_read(cls, name: str) -> bool:
+        return extension_of(name)[1:] in cls.accepted_formats()
 
     @property
     def uses_judge(self) -> bool:
         return bool(self.probes)
 
     def describe(self) -> str:
+        unit = page_word(self.reference) + "s" * (len(self.pages) > 1)
+        only = f" It is graded on {unit} {as_ranges(self.pages)} only." if self.pages else ""
         if self.probes:
-            return f"A vision model sees {self.output} beside the answer key and answers yes/no questions about it."
+            return (
+                f"A vision model sees {self.output} beside the answer key and answers yes/no questions about it.{only}"
+            )
         leeway = f"may be off by {self.tolerance} levels of 255" if self.tolerance else "must be exactly the same"
-        return f"{self.output} must look like the answer key: each pixel {leeway}."
+        return f"{self.output} must look like the answer key: each pixel {leeway}.{only}"
 
     def verify(self, variant: "Variant") -> None:
-        read_image(self.reference_file(variant))
+        last = max(self.pages, default=None)
+        count = _count_pages(self.reference_file(variant), last)
+        if last and count < last:
+            unit = page_word(self.reference)
+            raise InvalidTask(f"reference/{self.reference} has no {unit} {last}: its last is {unit} {count}.")
 
     def score(self, grading: Grading) -> Outcome:
-        paths = grading.output_file(self.output), grading.variant.reference_file(self.reference)
-        output, reference = map(read_image, paths)
+        output, reference = grading.output_file(self.output), grading.variant.reference_file(self.reference)
+        remarks: dict[str, bool] = {}
+        pairs, unit = self._pairs(output, reference, remarks), page_word(self.reference)
         if self.probes:
-            return self._by_probes(output, reference, grading.judge)
-        if not self.tolerance and (found := deep_levels(paths[0])) is not None:
-            wanted = deep_levels(paths[1])
-            if wanted is not None and (found.dtype.kind == "f") == (wanted.dtype.kind == "f"):
-                output, reference = in_distinct_colours(found, wanted)
-        return self._by_pixels(output, reference)
+            outcome = by_probes(pairs, unit, self.probes, grading.judge)
+        else:
+            outcome = PixelMeasure(self.output, unit, is_drawn(reference)).outcome(pairs)
+        public = [remark for remark, is_public in remarks.items() if is_public and not outcome.passed]
+        reasons = {"reason": [outcome.reason, *remarks], "public_reason": [outcome.public_reason, *public]}
+        return outcome.model_copy(update={key: " ".join(each).strip() for key, each in reasons.items()})
 
-    def _by_pixels(self, output: Image.Image, reference: Image.Image) -> Outcome:
-        sizes = f"{output.width} × {output.height} pixels and the answer key {reference.width} × {reference.height}"
-        if not _same_proportions(output, reference):
-            return Outcome(
-                score=0,
-                reason=f"{self.output} has other proportions: it is {sizes}.",
-                public_reason=f"{self.output} has the wrong proportions.",
-                evidence=(_pair(*_on_one_backdrop(output, reference)),),
-            )
-        scaled = f" It was scaled first, since it is {sizes}." if output.size != reference.size else ""
-        difference = compare(output.resize(reference.size, Image.Resampling.LANCZOS), reference, self.tolerance)
-        return Outcome(
-            score=difference.score, reason=self._summary(difference) + scaled, evidence=(_with_difference(difference),)
-        )
-
-    def _summary(self, difference: Difference) -> str:
-        if difference.blank:
-            return f"{self.output} is blank: all of it is one colour."
-        if not difference.wrong:
-            return f"{self.output} matches the answer key."
-        return (
-            f"{self.output} differs from the answer key in {difference.wrong:,} of its pixels; "
-            f"a blank image would differ in {difference.content:,}."
-        )
-
-    def _by_probes(self, output: Image.Image, reference: Image.Image, judge: Judge) -> Outcome:
-        output, reference = _on_one_backdrop(output, reference)
-        material = {"The reference image": for_judge(reference), "The output image": for_judge(output)}
-        return score_probes(self.probes, judge, _PROBE, material, _pair(output, reference))
+    def _pairs(self, output: Path, reference: Path, remarks: dict[str, bool]) -> Iterator[PagePair]:
+        """Fills `remarks` with what the drawing left out, and whether that is about the output."""
+        both = islice(zip_longest(read_pages(output), read_pages(reference)), max(self.pages, default=None))
+        for number, (found, wanted) in enumerate(both, 1):
+            if not self.pages or number in self.pages:
+                remarks |= dict.fromkeys(remarks_on(found), True) if found else {}
+                remarks |= {f"In the answer key, {each}": False for each in remarks_on(wanted)} if wanted else {}
+                yield PagePair(number, found, wanted, self.tolerance)
 
 
-def _same_proportions(output: Image.Image, reference: Image.Image) -> bool:
-    """To within the rounding of a side to whole pixels."""
-    skew = abs(output.width * reference.height - output.height * reference.width)
-    return skew <= max(*output.size, *reference.size)
+def as_ranges(pages: Sequence[int]) -> str:
+    """Of numbers in order, as in "1, 3-5"."""
+    known = set(pages)
+    runs = zip((n for n in pages if n - 1 not in known), (n for n in pages if n + 1 not in known), strict=True)
+    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
 
 
-def _on_one_backdrop(output: Image.Image, reference: Image.Image) -> tuple[Image.Image, Image.Image]:
-    backdrop = backdrops(output, reference)[0]
-    return flattened(output, backdrop), flattened(reference, backdrop)
-
-
-def _shrunk(image: Image.Image, side: int = _PANEL_PIXELS) -> Image.Image:
-    small = image.copy()
-    small.thumbnail((side, side))
-    return small
-
-
-def _pair(output: Image.Image, reference: Image.Image) -> Picture:
-    panels = {"Output": _shrunk(output), "Answer key": _shrunk(reference)}
-    return Picture(title="The output beside the answer key", png=side_by_side(panels))
-
-
-def _with_difference(difference: Difference) -> Picture:
-    reference = _shrunk(difference.reference)
-    marked = reference.convert("L").point(lambda level: 191 + level // 4).convert("RGB")
-    # Shrunk as fractions and then thickened, so that a single wrong pixel of a large image still shows.
-    spots = Image.fromarray(np.asarray(difference.mask.convert("F").resize(reference.size, Image.Resampling.BOX)) > 0)
-    marked.paste(_DIFFERS, mask=spots.convert("L").filter(ImageFilter.MaxFilter(3)))
-    panels = {"Output": _shrunk(difference.output), "Answer key": reference, "Difference": marked}
-    return Picture(title="Where the images differ", png=side_by_side(panels, legend=[(_DIFFERS, "differs")]))
+@remembered
+def _count_pages(path: Path, most: int | None) -> int:
+    """Each is read, since a fault in the answer key must not turn up later as the output's."""
+    return sum(1 for _ in islice(read_pages(path), most))

@@ -7,7 +7,7 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageChops, ImageFilter
 
-from evaluation.readers.images import flattened
+from evaluation.readers.images import deep_levels, flattened
 
 # Lossy saving and dithering leave fine noise, more of it in hue than in brightness. These blurs average it away.
 _BLUR_RADII = {"Y": 1.0, "Cb": 2.0, "Cr": 2.0}
@@ -63,6 +63,11 @@ def backdrops(output: Image.Image, reference: Image.Image) -> tuple[str, ...]:
     if _is_flat(flattened(reference, "white")):
         return ("black",)
     return ("white", "black") if output.mode == "RGBA" else ("white",)
+
+
+def is_blank(page: Image.Image) -> bool:
+    levels = deep_levels(page)
+    return _is_flat(page) and (levels is None or len(np.unique(levels)) == 1)
 
 
 def _difference(output: Image.Image, reference: Image.Image, tolerance: int) -> Difference:

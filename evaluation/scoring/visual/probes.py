@@ -13,7 +13,7 @@ from evaluation.pictures import as_png
 from evaluation.results import Evidence, Outcome, Table
 from evaluation.scoring.check import Settings
 
-_JUDGED_PIXELS = 1280  # even noise then makes a PNG that the providers accept
+JUDGED_PIXELS = 1280  # even noise then makes a PNG that the providers accept
 
 
 class Probe(Settings):
@@ -48,7 +48,7 @@ def _some_probe_counts(probes: tuple[Probe, ...]) -> tuple[Probe, ...]:
 Probes = Annotated[tuple[Probe, ...], AfterValidator(_some_probe_counts)]
 
 
-def for_judge(image: Image.Image, side: int = _JUDGED_PIXELS) -> models.Image:
+def for_judge(image: Image.Image, side: int = JUDGED_PIXELS) -> models.Image:
     """No larger than `side`, and without what the file said about itself."""
     small = image.copy()
     small.thumbnail((side, side))

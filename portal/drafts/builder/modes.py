@@ -4,6 +4,7 @@ from django import forms
 from django.http import QueryDict
 
 from evaluation.scoring import check_class, mode_names
+from evaluation.scoring.visual.check import as_ranges
 from portal.drafts.builder.cells_form import CellsForm
 from portal.drafts.builder.form import CheckForm, ComparingForm, OneFileForm, Row
 from portal.drafts.builder.generated import GeneratedFields, GeneratedForm
@@ -83,6 +84,17 @@ class ImageForm(ComparingForm):
         initial=16,
         widget=forms.TextInput({"class": "short", "inputmode": "numeric"}),
     )
+    pages = forms.CharField(
+        label="Pages, slides or frames that count",
+        help_text="Such as 1, 3-5. Leave it empty for all of them: a missing or surplus one then lowers the score.",
+        required=False,
+        max_length=1000,
+        widget=forms.TextInput({"class": "short"}),
+    )
+
+    def __init__(self, row: DraftCheck, data: QueryDict | None) -> None:
+        super().__init__(row, data)
+        self.initial["pages"] = as_ranges(row.settings.get("pages", ()))
 
 
 class CriterionRow(Row):
