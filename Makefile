@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-TEST_PACKAGES := bubblewrap chromium-headless-shell fonts-dejavu-core libreoffice-calc postgresql python3-tk redis-server x11-xserver-utils xdotool xvfb
+TEST_PACKAGES := bubblewrap chromium-headless-shell fonts-dejavu-core libreoffice-calc libreoffice-impress postgresql python3-tk redis-server x11-xserver-utils xdotool xvfb
 IN_PARALLEL := --numprocesses=3 --dist=loadfile --no-loadscope-reorder
 LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 

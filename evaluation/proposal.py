@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evaluation.errors import InvalidTask, UnreadableFile
-from evaluation.formats import formats_of, may_hold
+from evaluation.formats import companions_of, family_of, formats_of
 from evaluation.paths import is_clutter, relative_path, walk
 from evaluation.readers.text import encoding_doubt
 from evaluation.scoring import MODES, check_class, mode_module, mode_names
@@ -42,7 +42,9 @@ class Proposal:
 
 def propose_grading(reference: Path) -> Proposal:
     """Checks for each file of an answer key, which the agent is to deliver under the same name, and a gate on them."""
-    paths = [path for path in walk(reference) if _is_deliverable(path, reference)]
+    files = [str(path) for path in walk(reference) if _is_deliverable(path, reference)]
+    companions = {each for file in files for each in companions_of(file, files)}
+    paths = [Path(file) for file in files if file not in companions]
     names: list[str] = []
     proposed: list[Suggestion | str] = []
     for path in paths[:MAX_FILES]:
@@ -74,9 +76,15 @@ def _first_proposal(path: Path, name: str) -> list[Suggestion | str]:
 
 
 def _modes_for(path: Path) -> Iterator[type[Check]]:
-    """Another package's modes come first, since they are made for some files in particular."""
-    comparable = all(format.comparable for format in formats_of(path))
-    for mode in sorted(mode_names(), key=MODES.__contains__):
-        check = check_class(mode)
-        if (comparable or mode not in MODES) and (not check.shapes or may_hold(path, *check.shapes)):
+    """Another package's modes come first, since they are made for some files in particular.
+
+    Of ours, a family of formats that has a mode of its own gets only that one.
+    """
+    checks = {mode: check_class(mode) for mode in sorted(mode_names(), key=MODES.__contains__)}
+    family = family_of(path)
+    own = family if any(check.family == family for check in checks.values()) else ""
+    unsound = {format.shape for format in formats_of(path) if not format.comparable}
+    for mode, check in checks.items():
+        suits = mode not in MODES or (check.family == own and unsound.isdisjoint(check.shapes))
+        if suits and check.can_read(path.name):
             yield check

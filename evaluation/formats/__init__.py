@@ -1,5 +1,6 @@
 """The formats that we know: those in `table.py`, and those that other packages add through an entry point."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import PurePath
@@ -8,7 +9,18 @@ from evaluation.errors import MissingPart, UnreadableFile
 from evaluation.formats.format import Format, Shape
 from evaluation.formats.table import FORMATS
 
-__all__ = ["Format", "Shape", "all_formats", "extension_of", "extensions", "format_of", "formats_of", "may_hold"]
+__all__ = [
+    "Format",
+    "Shape",
+    "all_formats",
+    "companions_of",
+    "extension_of",
+    "extensions",
+    "family_of",
+    "format_of",
+    "formats_of",
+    "may_hold",
+]
 
 ENTRY_POINTS = "lastexam.formats"
 
@@ -25,14 +37,13 @@ def all_formats() -> tuple[Format, ...]:
     return (*FORMATS, *added)
 
 
-def extensions(shape: Shape | None = None, *, only_ours: bool = False) -> tuple[str, ...]:
-    """Of the formats that are read into one shape or, by default, of all.
+def extensions(shape: Shape | None = None, *, only_ours: bool = False, family: str = "") -> tuple[str, ...]:
+    """Of the formats that are read into one shape, or are of one family. By default, of all.
 
     While a module is being imported it may ask for `only_ours`, since another package's format may import that module.
     """
-    known = (
-        each.extensions.split() for each in (FORMATS if only_ours else all_formats()) if shape in (None, each.shape)
-    )
+    formats = FORMATS if only_ours else all_formats()
+    known = (each.extensions.split() for each in formats if shape in (None, each.shape) and family in ("", each.family))
     return tuple(dict.fromkeys(extension for several in known for extension in several))
 
 
@@ -47,6 +58,18 @@ def formats_of(name: str | PurePath) -> list[Format]:
     """All that a file of this name can be read as, the most usual first."""
     extension = extension_of(name)
     return [each for each in all_formats() if extension in each.extensions.split()]
+
+
+def family_of(name: str | PurePath) -> str:
+    """Of its most usual format. Most files have none."""
+    return next((each.family for each in formats_of(name)), "")
+
+
+def companions_of(name: str, among: Iterable[str]) -> list[str]:
+    """Those of the paths that make one deliverable with this one, as the parts of a shapefile do."""
+    stem = name[: len(name) - len(extension_of(name))].lower()
+    wanted = {stem + extension for each in formats_of(name) for extension in each.companions.split()}
+    return [other for other in among if other.lower() in wanted] if wanted else []
 
 
 def format_of(name: str | PurePath, shape: Shape) -> Format:

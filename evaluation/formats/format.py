@@ -43,11 +43,19 @@ class Format:
     fallback: bool = False  # it also reads a file whose extension has no format of this shape
     plain: bool = False  # the extension does not say what the text holds, so it may be in any fallback format
     comparable: bool = True  # if not, right files can differ in ways that its reader does not see through
+    family: str = ""  # the kind of work that it holds, such as "notes", if that has a preview and trials of its own
+    pages: str = ""  # pages(path) yields every picture of a format that can hold several. The reader gives the first
+    companions: str = ""  # the extensions of files of the same name that belong to it, as .dbf belongs to .shp
 
     def read(self, path: Path) -> Any:
         """Raises UnreadableFile, or MissingPart if the format's library is not installed."""
         with self.opening(path):
             return self._function(self.reader)(path)
+
+    def read_pages(self, path: Path) -> Iterator[Any]:
+        """Each page or frame in turn. Raises as `read` does."""
+        with self.opening(path):
+            yield from self._function(self.pages)(path) if self.pages else [self._function(self.reader)(path)]
 
     def validate(self, path: Path) -> None:
         """Raises as `read` does."""

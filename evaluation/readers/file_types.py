@@ -76,6 +76,14 @@ def validate_g_code(path: Path) -> None:
         raise ValueError("no commands")
 
 
+def validate_step(path: Path) -> None:
+    """A file that is cut short lacks its last line."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 2**16))
+        if b"END-ISO-10303-21" not in file.read():
+            raise ValueError("no end")
+
+
 def validate_pdf(path: Path) -> None:
     from pypdf import PdfReader
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from evaluation.errors import InvalidTask, UnreadableFile
-from evaluation.formats import Shape, extension_of, extensions
+from evaluation.formats import Shape, extension_of, extensions, may_hold
 from evaluation.judge import Judge
 from evaluation.paths import RelativePath, walk
 from evaluation.results import Outcome
@@ -69,6 +69,7 @@ class Check(Settings):
 
     title: ClassVar[str] = ""  # what an expert chooses it by. A mode without one is not offered in the builder
     shapes: ClassVar[tuple[Shape, ...]] = ()  # what it reads its files as, if it does not take any file
+    family: ClassVar[str] = ""  # of the formats that it is made for, if it does not suit all of those shapes
 
     name: str = Field("", title="Name", description="What to call this check in results.")
     weight: float = Field(1, ge=0, title="Weight", description="How much it counts beside the other checks.")
@@ -102,6 +103,19 @@ class Check(Settings):
     def choices(cls, reference: Path, settings: Mapping[str, Any]) -> Mapping[str, Sequence[str]]:
         """What the builder offers for some keys, such as the columns of the reference. `settings` may lack keys."""
         return {}
+
+    @classmethod
+    def accepted_formats(cls) -> list[str]:
+        """Their extensions, without the dot."""
+        known = (extensions(shape, family=cls.family) for shape in cls.shapes)
+        return list(dict.fromkeys(extension[1:] for several in known for extension in several))
+
+    @classmethod
+    def can_read(cls, name: str) -> bool:
+        """Whether it is worth trying on a file of this name."""
+        if cls.family:
+            return extension_of(name)[1:] in cls.accepted_formats()
+        return not cls.shapes or may_hold(name, *cls.shapes)
 
     @property
     def label(self) -> str:
@@ -157,10 +171,6 @@ class OutputCheck(Check):
         if unknown := [format for format in formats if format not in cls.accepted_formats()]:
             raise ValueError(f"cannot be {unknown[0]!r}; choose from {', '.join(cls.accepted_formats())}")
         return formats
-
-    @classmethod
-    def accepted_formats(cls) -> list[str]:
-        return list(dict.fromkeys(extension[1:] for shape in cls.shapes for extension in extensions(shape)))
 
     @property
     def rule(self) -> str:

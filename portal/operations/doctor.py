@@ -130,7 +130,7 @@ def _formats() -> str:
         except MissingPart as missing:
             waiting.append(str(missing))
     if not shutil.which("soffice"):
-        waiting.append("Formulas with no stored value need LibreOffice: `sudo apt install libreoffice-calc`.")
+        waiting.append("Slides, and formulas with no stored value, need LibreOffice: `sudo apt install libreoffice`.")
     return " ".join(dict.fromkeys(waiting)) or "Every format can be read, and LibreOffice is there for formulas."
 
 

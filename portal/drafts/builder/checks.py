@@ -3,7 +3,6 @@
 from collections.abc import Set
 from typing import Any
 
-from evaluation.formats import extensions, may_hold
 from evaluation.scoring import check_class
 from evaluation.scoring.check import Check
 from portal.drafts.editing import changing
@@ -79,7 +78,7 @@ def _first_keys(draft: Draft, mode: str, reference: str) -> dict[str, Any]:
     compares = "reference" in fields and (fields["reference"].is_required() or mode == "exact")
     if compares and reference not in answer_key(draft):
         raise Refused("Choose the file of the answer key to compare with.", field="reference")
-    if reference and check.shapes and not may_hold(reference, *check.shapes):
-        endings = ", ".join(sorted({extension for shape in check.shapes for extension in extensions(shape)}))
+    if reference and not check.can_read(reference):
+        endings = ", ".join(f".{each}" for each in sorted(check.accepted_formats()))
         raise Refused(f"This check needs a file that ends in {endings}.", field="reference")
     return {key: reference for key in ("output", "reference") if key in fields and (reference or key == "output")}

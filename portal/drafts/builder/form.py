@@ -8,7 +8,7 @@ from django.http import QueryDict
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from evaluation.formats import all_formats, extension_of, may_hold
+from evaluation.formats import all_formats, extension_of, format_of, may_hold
 from evaluation.scoring import check_class
 from evaluation.scoring.check import Check, OutputCheck, parse_check
 from portal.drafts.builder.answer_key import fault_of
@@ -185,7 +185,8 @@ def _other_formats(check: type[OutputCheck], settings: dict[str, Any]) -> list[t
     """Of those that hold what its own format does, the usual extension of each. And any that is ticked already."""
     own = settings["output"]
     shape = next((shape for shape in check.shapes if may_hold(own, shape)), None)
-    formats = [each for each in reversed(all_formats()) if each.shape is shape and each.comparable and each.extensions]
-    usual = {each.name: each.extensions.split()[0] for each in formats if shape}
+    family = format_of(own, shape).family if shape else ""
+    formats = [each for each in reversed(all_formats()) if (each.shape, each.family) == (shape, family)]
+    usual = {each.name: each.extensions.split()[0] for each in formats if shape and each.comparable and each.extensions}
     others = [extension[1:] for extension in reversed(usual.values()) if extension != extension_of(own)]
     return [(each, f".{each}") for each in dict.fromkeys([*others, *settings.get("also_accept", [])])]

@@ -42,7 +42,7 @@ def graded(folder, output, files=None):
 
 
 def test_sound_files_are_delivered(tmp_path):
-    result = graded(tmp_path, SOUND | {"a.csv": "a,b", "a.step": "ISO-10303-21;", "a.unknown": b"\0"})
+    result = graded(tmp_path, SOUND | {"a.csv": "a,b", "a.step": "ISO-10303-21;END-ISO-10303-21;", "a.unknown": b"\0"})
     assert result.score == 1, result.reason
 
 
