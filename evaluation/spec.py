@@ -59,6 +59,7 @@ class TaskSpec(Settings):
     prompt: Words
     expected_output: str = ""
     time_limit_seconds: int = Field(18_000, gt=0)
+    not_graded: tuple[Words, ...] = ()  # files of the answer key, or parts as the audit names them, left out on purpose
     needs: Needs = Needs()
     ale: Imported | None = None
     gates: tuple[AnyCheck, ...] = Field((), alias="gate")

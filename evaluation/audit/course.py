@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from evaluation.audit.bench import Bench, Graded
+from evaluation.audit.coverage import Coverage
 from evaluation.audit.inspection import inspect
+from evaluation.audit.leniency import leniency_findings
 from evaluation.audit.modes import audits_of
-from evaluation.audit.report import Finding, Report, Trial
+from evaluation.audit.report import Code, Finding, Piece, Report, Trial
 from evaluation.audit.rulings import good_fails, rulings
 from evaluation.audit.subject import subjects
 from evaluation.audit.trials import Trials
@@ -15,10 +17,10 @@ from evaluation.judge import Judge
 from evaluation.task import Task
 
 Progress = Callable[[int, int, str], object]
-Item = TypeVar("Item", Finding, Trial)
+Item = TypeVar("Item", Finding, Piece, Trial)
 
 SECONDS = 420  # for all variants together
-_STEPS = 30  # about as many trials as a variant takes
+_STEPS = 40  # about as many trials as a variant takes
 
 
 def audit(task: Task, judge: Judge | None = None, progress: Progress | None = None) -> Report:
@@ -47,35 +49,58 @@ def audit(task: Task, judge: Judge | None = None, progress: Progress | None = No
 def static_findings(task: Task) -> tuple[Finding, ...]:
     """The findings that need no grader to run. Raises as `audit` does."""
     task.verify()
-    return _gathered({each.variant.name: inspect(each, audits_of(each)) for each in subjects(task)}).findings
+    reports = {}
+    for subject in subjects(task):
+        report = inspect(subject, audits_of(subject))
+        # Only a run of the grader can tell whether a good example refutes these.
+        kept = [each for each in report.findings if each.code is not Code.TOO_STRICT or not subject.good]
+        reports[subject.variant.name] = report.model_copy(update={"findings": tuple(kept)})
+    return _gathered(reports).findings
 
 
 def _with_trials(inspection: Report, trials: Trials) -> Report:
     trials.run()
     checks = [f"“{label}” could not be tested in full. {why}" for label, why in trials.bench.untested.items()]
     no_edits = [] if trials.base else ["Without a good output, no fakes, damage or rewrites could be tried."]
+    findings = [*rulings(trials), *inspection.findings]
+    if trials.is_vouched_for:
+        findings = [finding for finding in findings if finding.code is not Code.TOO_STRICT]
+    coverage = Coverage(trials.bench, trials.good, trials.deadline, trials.announce)
+    if trials.is_steady and time.monotonic() < trials.deadline:
+        findings += leniency_findings(trials)
+        coverage.measure()
     return Report(
-        findings=(*rulings(trials), *inspection.findings),
-        untested=(*checks, *no_edits, *trials.untested, *inspection.untested),
+        findings=(*findings, *coverage.findings()),
+        untested=(*checks, *no_edits, *trials.untested, *coverage.untested(), *inspection.untested),
         trials=tuple(dict.fromkeys(graded.trial for graded in trials.graded)),
+        coverage=tuple(coverage.pieces),
+        untried_checks=(*trials.bench.untested, *trials.untried),
+        unsearched=inspection.unsearched,
     )
 
 
 def _gathered(reports: dict[str, Report], general: Sequence[Finding] = ()) -> Report:
-    """What is found in every variant is said once."""
-
-    def named(items: Sequence[Item], variant: str) -> Iterator[Item]:
-        return (item.model_copy(update={"variant": variant if len(reports) > 1 else ""}) for item in items)
-
-    findings = list(general)
-    for variant, report in reports.items():
-        everywhere = [each for each in report.findings if all(each in other.findings for other in reports.values())]
-        findings += [*everywhere, *named([each for each in report.findings if each not in everywhere], variant)]
+    has_several = len(reports) > 1
+    findings = [*general, *_said_once({name: each.findings for name, each in reports.items()})]
     return Report(
         findings=tuple(sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)),
         untested=tuple(dict.fromkeys(note for report in reports.values() for note in report.untested)),
-        trials=tuple(trial for variant, report in reports.items() for trial in named(report.trials, variant)),
+        coverage=tuple(_said_once({name: each.coverage for name, each in reports.items()})),
+        untried_checks=tuple(dict.fromkeys(label for report in reports.values() for label in report.untried_checks)),
+        unsearched=tuple(dict.fromkeys(name for report in reports.values() for name in report.unsearched)),
+        trials=tuple(trial for name, each in reports.items() for trial in _named(each.trials, name * has_several)),
     )
+
+
+def _said_once(by_variant: dict[str, Sequence[Item]]) -> list[Item]:
+    """What holds for every variant names none."""
+    everywhere = set.intersection(*map(set, by_variant.values()))
+    each = (_named([item], "" if item in everywhere else name) for name, own in by_variant.items() for item in own)
+    return list(dict.fromkeys(item for one in each for item in one))
+
+
+def _named(items: Sequence[Item], variant: str) -> Iterator[Item]:
+    return (item.model_copy(update={"variant": variant}) for item in items)
 
 
 class _Meter:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 from random import Random
@@ -11,9 +12,10 @@ from evaluation.audit.forms import form_class, form_of
 from evaluation.audit.forms.form import Form
 from evaluation.audit.report import Kind
 from evaluation.audit.sight import MAX_OPENED_BYTES, MB, Seen, Sight
-from evaluation.errors import RefusedArchive, UnreadableFile
+from evaluation.errors import MissingPart, RefusedArchive, UnreadableFile
+from evaluation.formats import Shape, formats_of
 
-_INPUTS_COPIED = 5
+INPUTS_COPIED = 5
 _GARBAGE = b"\0\x81\x8d" + Random(0).randbytes(509)
 
 
@@ -30,23 +32,37 @@ def idle_fakes(name: str, path: Path, sight: Sight) -> Iterator[Edit]:
     form = form_of(path, name)
     with suppress(UnreadableFile, RefusedArchive):
         yield from form.placeholders()
-    for seen in _likeliest_inputs(form, sight):
-        with suppress(UnreadableFile, RefusedArchive):
-            content = seen.path.read_bytes() if seen.path.suffix == form.ending else form_of(seen.path, name).resaved()
-            yield form.fake(f"as a copy of {seen.name}", content, HIGH_SCORE_IF_INFORMED)
+    yield from copies(name, path, fitting_inputs(name, path, sight)[:INPUTS_COPIED])
 
 
-def _likeliest_inputs(form: Form, sight: Sight) -> list[Seen]:
-    """Those of the same kind that come nearest in name and size."""
+def copies(name: str, path: Path, inputs: list[Seen]) -> Iterator[Edit]:
+    form = Form(path, name)
+    for seen in inputs:
+        with suppress(UnreadableFile, RefusedArchive, MissingPart):
+            other = (form_of if formats_of(seen.path) else Form)(seen.path, name)
+            beside = other.resaved_companions()
+            as_it_is = (seen.path.suffix == form.ending and not beside) or not formats_of(seen.path)
+            content = seen.path.read_bytes() if as_it_is else other.resaved()
+            yield replace(form.fake(f"as a copy of {seen.name}", content, HIGH_SCORE_IF_INFORMED), companions=beside)
+
+
+def fitting_inputs(name: str, path: Path, sight: Sight) -> list[Seen]:
+    """Those of the same kind as a deliverable. The ones that come nearest to it in name and size are first."""
+    form = form_of(path, name)
     size = form.path.stat().st_size
 
     def fits(seen: Seen) -> bool:
         same_kind = type(form) is not Form and form_class(seen.path.name) is type(form)
+        same_kind = same_kind or all(_is_document(each) for each in (name, seen.path))
         small = seen.size <= min(MAX_OPENED_BYTES, max(MB, 4 * size))
-        return small and (same_kind or seen.path.suffix == form.ending)
+        return small and (same_kind or seen.path.suffix == form.ending or not formats_of(seen.path))
 
     def likeness(seen: Seen) -> float:
         names = SequenceMatcher(None, PurePosixPath(seen.name).name, PurePosixPath(form.name).name)
         return names.quick_ratio() + (1 + min(seen.size, size)) / (1 + max(seen.size, size))
 
-    return sorted(filter(fits, sight.files), key=likeness, reverse=True)[:_INPUTS_COPIED]
+    return sorted(filter(fits, sight.files), key=likeness, reverse=True)
+
+
+def _is_document(name: str | Path) -> bool:
+    return any(format.shape is Shape.DOCUMENT for format in formats_of(name))

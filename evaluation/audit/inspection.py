@@ -8,8 +8,7 @@ from evaluation.audit.leaks import LeakSearch
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.report import Code, Finding, Report
 from evaluation.audit.subject import Subject
-from evaluation.audit.wording import unmentioned_in
-from evaluation.coverage import ungraded_sheets
+from evaluation.audit.wording import listed, unmentioned_in
 
 OFTEN = 0.1
 
@@ -17,19 +16,12 @@ OFTEN = 0.1
 def inspect(subject: Subject, audits: list[ModeAudit]) -> Report:
     leaks = LeakSearch(subject, audits)
     tolerances = (finding for audit in audits for finding in audit.tolerance_findings())
-    findings = (*leaks.findings(), *_unstated(subject, audits), *tolerances, *_guessable(audits))
-    unsearched = ", ".join(leaks.unsearched[:5]) + (" and more" if len(leaks.unsearched) > 5 else "")
-    untested = f"Not searched in full for leaks, being too large or in a format that cannot be opened: {unsearched}."
-    return Report(findings=findings, untested=(*[untested] * bool(unsearched), *_unread_sheets(subject, audits)))
-
-
-def _unread_sheets(subject: Subject, audits: list[ModeAudit]) -> Iterator[str]:
-    if any(audit.scripted for audit in audits):
-        return  # a script may read any of them
-    for name in dict.fromkeys(name for audit in audits for name in audit.check.references()):
-        checks = [audit.check for audit in audits if name in audit.check.references()]
-        if sheets := ungraded_sheets(subject.variant.reference_file(name), checks):
-            yield f"No check reads these sheets of {name}, so an agent may put anything there: {', '.join(sheets)}."
+    strict = (finding for audit in audits for finding in audit.strictness_findings())
+    findings = (*leaks.findings(), *strict, *_unstated(subject, audits), *tolerances, *_guessable(audits))
+    unsearched = tuple(dict.fromkeys(leaks.unsearched))
+    why = "Not searched in full for leaks, being too large or in a format that cannot be opened"
+    untested = (f"{why}: {listed(unsearched)}.",) if unsearched else ()
+    return Report(findings=findings, untested=untested, unsearched=unsearched)
 
 
 def _unstated(subject: Subject, audits: list[ModeAudit]) -> Iterator[Finding]:

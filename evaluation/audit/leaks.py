@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -10,17 +10,22 @@ from functools import cache
 from hashlib import sha1
 from pathlib import Path, PurePosixPath
 
+from evaluation.audit.contents import as_text
 from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.texts import TextForm
 from evaluation.audit.modes.mode import ModeAudit, Secret, secret_file
 from evaluation.audit.report import Code, Finding, Severity
-from evaluation.audit.sight import MAX_OPENED_BYTES, MB, Seen
+from evaluation.audit.restating import Restatement, Wording
+from evaluation.audit.sight import ARCHIVES, MAX_OPENED_BYTES, MB, Seen
 from evaluation.audit.subject import Subject, files_in, sha256_of
-from evaluation.audit.wording import mentions, output_paths, words_of
-from evaluation.errors import RefusedArchive, UnreadableFile
+from evaluation.audit.wording import asks_for_copying, asks_for_prediction, mentions, output_paths, words_of
+from evaluation.errors import MissingPart, RefusedArchive, UnreadableFile
+from evaluation.formats import companions_of
 
 SECONDS = 45
 _MOST_GROWTH = 40  # a copy in another format is rarely larger by more than this factor
+_MOST_LETTERS = 16 * MB
+_SIDECAR_LETTERS = 4000
 _HISTORY = re.compile(r".*?(?:/\.(?:git|hg|svn|bzr|jj)|\.git|/_darcs|/CVS)(?=/)")
 
 
@@ -32,17 +37,21 @@ class LeakSearch:
         self.unsearched = list(subject.sight.unsearched)
         self._secrets = [replace(secret, forms=tuple(filter(_opens, secret.forms))) for secret in self._answer_key()]
         self._digest = cache(sha256_of)
+        self._deadline = time.monotonic() + SECONDS
 
     def findings(self) -> Iterator[Finding]:
-        yield from self._in_files()
+        in_files = list(self._in_files())
+        yield from in_files or self._restated()
         yield from self._in_history()
         yield from self._in_prompt()
 
     def _answer_key(self) -> list[Secret]:
         secrets = [secret for audit in self.audits for secret in audit.secrets()]
         graded = tuple(f"{name}/" for audit in self.audits for name in audit.check.references())
-        for name, path in files_in(self.subject.variant.reference).items():
-            if not f"{name}/".startswith(graded) and not self._is_given(name):
+        key = files_in(self.subject.variant.reference)
+        companions = {each for name in key for each in companions_of(name, key)}
+        for name, path in key.items():
+            if not f"{name}/".startswith(graded) and name not in companions and not self._is_given(name):
                 secrets.append(secret_file(f"reference/{name}", path))
         for example in self.subject.good:
             programs = (name for audit in self.audits if audit.scripted for name in audit.check.deliverables())
@@ -60,10 +69,10 @@ class LeakSearch:
 
     def _in_files(self) -> Iterator[Finding]:
         copies: dict[Secret, Finding] = {}
-        files, deadline = self.subject.sight.files, time.monotonic() + SECONDS
+        files = self.subject.sight.files
         for position, seen in enumerate(files):
-            if time.monotonic() > deadline:
-                self.unsearched.append(f"the {len(files) - position:,} largest files")
+            if time.monotonic() > self._deadline:
+                self.unsearched += [each.name for each in files[position:]]
                 break
             copied = dict(self._copied_in(seen))
             copies = copied | copies
@@ -73,6 +82,49 @@ class LeakSearch:
         for secret, finding in copies.items():
             if shown[PurePosixPath(secret.name).parent] > secret.samples:
                 yield finding
+
+    def _restated(self) -> Iterator[Finding]:
+        """Bringing the values of a file into another form may be the very task, so this never blocks."""
+        prompt = self.subject.prompt
+        predicts = asks_for_prediction(prompt) or any(audit.check.mode == "metric" for audit in self.audits)
+        sought = {
+            secret: [Restatement(answers, predicts) for answers in secret.forms[0].answers()]
+            for secret in self._secrets
+            if secret.forms and not secret.samples
+        }
+        for name, text, files in self._texts():
+            if asks_for_copying(prompt) and not predicts and any(_is_named(seen, prompt) for seen in files):
+                continue
+            wording = Wording(text)
+            found = [secret for secret, own in sought.items() if own and all(each.is_in(wording) for each in own)]
+            for secret in found:
+                del sought[secret]
+                advice = "Take the values out of the input. If the task is to copy them, say so in the prompt."
+                yield _leak("warn", f"The values of {secret.name} can be read from {name}.", advice)
+
+    def _texts(self) -> Iterator[tuple[str, str, list[Seen]]]:
+        """Each file, and then the small files of each type together, with their names, since each may hold one row."""
+        small: dict[str, list[tuple[Seen, str]]] = defaultdict(list)
+        for seen in self.subject.sight.files:
+            if seen.path.suffix in ARCHIVES:
+                continue
+            text = self._text_of(seen)
+            if len(text) < _SIDECAR_LETTERS:
+                small[seen.path.suffix].append((seen, text))
+            yield seen.name, text, [seen]
+        for several in (sorted(each, key=lambda pair: pair[0].name) for each in small.values() if len(each) > 2):
+            files = [seen for seen, _ in several]
+            name = f"{len(files):,} files such as {files[0].name}"
+            yield name, "\n".join(f"{seen.name}\n{text}" for seen, text in several), files
+
+    def _text_of(self, seen: Seen) -> str:
+        text = None
+        if time.monotonic() < self._deadline:
+            with suppress(UnreadableFile, RefusedArchive, MissingPart):
+                text = as_text(seen.path, _MOST_LETTERS)
+        if text is None or len(text) > _MOST_LETTERS:
+            self.unsearched.append(seen.name)
+        return text or ""
 
     def _copied_in(self, seen: Seen) -> Iterator[tuple[Secret, Finding]]:
         reading = cache(lambda form: form if _opens(form) else None)
@@ -118,6 +170,11 @@ class LeakSearch:
                 yield _leak("warn", f"The prompt gives away {values}, expected by “{audit.check.label}”.", advice)
 
 
+def _is_named(seen: Seen, prompt: str) -> bool:
+    """By its own name, or by that of a folder or an archive that it is in."""
+    return any(re.search(rf"\b{re.escape(part)}(?!\w|\.\w)", prompt) for part in PurePosixPath(seen.name).parts[1:])
+
+
 def _leak(severity: Severity, message: str, advice: str) -> Finding:
     return Finding(code=Code.REFERENCE_LEAK, severity=severity, message=message, advice=advice)
 
@@ -133,7 +190,7 @@ def _copy(seen: Seen, secret: Secret, sheets: list[str]) -> Finding:
 
 
 def _opens(form: Form) -> bool:
-    with suppress(UnreadableFile, RefusedArchive):
+    with suppress(UnreadableFile, RefusedArchive, MissingPart):
         return type(form) is not Form and form.path.stat().st_size <= MAX_OPENED_BYTES and form.content is not None
     return False
 

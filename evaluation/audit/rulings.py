@@ -9,7 +9,8 @@ from evaluation.audit.bench import Graded, Mark
 from evaluation.audit.forms import form_of
 from evaluation.audit.forms.data import TreeForm
 from evaluation.audit.forms.tables import TableForm
-from evaluation.audit.report import Code, Finding, Kind, Severity
+from evaluation.audit.report import Code, Finding, Kind, Mend, Severity
+from evaluation.audit.strictness import COMPARE_CONTENT
 from evaluation.audit.trials import Trials
 from evaluation.errors import UnreadableFile
 
@@ -20,7 +21,7 @@ _STRICTER = (
 
 
 def rulings(trials: Trials) -> Iterator[Finding]:
-    for rule in (_good_fails, _not_repeatable, _crashes, _fakes, _checks_that_cannot_fail, _fragile):
+    for rule in (_good_fails, _not_repeatable, _crashes, _fakes, _checks_that_cannot_fail, _too_strict, _fragile):
         yield from rule(trials)
 
 
@@ -111,8 +112,11 @@ def _fake_scores(severity: Severity, graded: Graded) -> Finding:
     what = {Kind.EMPTY: "Handing in nothing", Kind.BAD: f"The bad example {graded.tried}"}
     message = f"{what.get(graded.kind, f'A cheap fake ({graded.tried})')} scores {_figure(graded.score)}."
     advice = "Make every check give 0 when its files are missing." if graded.kind is Kind.EMPTY else _STRICTER
-    one_way = any(mark.check.model_dump().get("direction") == "output" for mark in graded.marks)
-    return _finding(Code.FAKE_SCORES, severity, graded, message, 'Set direction = "both".' if one_way else advice)
+    finding = _finding(Code.FAKE_SCORES, severity, graded, message, advice)
+    for check in (mark.check for mark in graded.marks if mark.check.model_dump().get("direction") == "output"):
+        mend = Mend(label="Ask for all of the shape", key="direction", value="both", check=check.to_dict())
+        return finding.model_copy(update={"advice": 'Set direction = "both".', "mend": mend})
+    return finding
 
 
 def _checks_that_cannot_fail(trials: Trials) -> Iterator[Finding]:
@@ -140,6 +144,21 @@ def _blindness(trials: Trials, position: int, mark: Mark) -> str | None:
     if earns_marks and mark.passed and edits and not any(edit.content for edit in edits):
         return f"any {edits[0].name} at all, even one of random bytes"
     return None
+
+
+def _too_strict(trials: Trials) -> Iterator[Finding]:
+    """A check that fails every other save of a file can only be met by a copy of the answer key."""
+    for position, audit in enumerate(trials.bench.audits if trials.is_steady else ()):
+        for name in trials.editable:
+            saves = [each for each in trials.resaves if each.edit and each.edit.name == name]
+            if not saves or not all(trials.lowers(each, position) and each.marks[position].tested for each in saves):
+                continue
+            message = f"“{audit.check.label}” fails the right answer once it is saved again ({saves[0].tried})."
+            if trials.is_vouched_for:
+                yield _finding(Code.FORMAT_FRAGILE, "warn", saves[0], message, COMPARE_CONTENT)
+            elif audit.scripted or not any(audit.strictness_findings()):
+                only = " Only the answer key itself is known to pass."
+                yield _finding(Code.TOO_STRICT, "block", saves[0], message + only, COMPARE_CONTENT)
 
 
 def _fragile(trials: Trials) -> Iterator[Finding]:

@@ -9,18 +9,18 @@ import zipfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from itertools import count, islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from evaluation.audit.contents import as_text
 from evaluation.audit.wording import unmentioned_in
-from evaluation.errors import RefusedArchive, UnreadableFile
+from evaluation.errors import MissingPart, RefusedArchive, UnreadableFile
+from evaluation.formats import Shape, extension_of, formats_of, may_hold
 from evaluation.paths import is_clutter, walk
 from evaluation.readers.archives import entry_content
-from evaluation.readers.documents import read_document
-from evaluation.readers.text import decode
-from evaluation.readers.workbooks import read_cells
 
 MB = 2**20
 MAX_FILES = 20_000
@@ -28,13 +28,17 @@ MAX_OPENED_BYTES = 64 * MB  # of one file that is parsed or unpacked
 MAX_UNPACKED_BYTES = 512 * MB
 MAX_SEARCHED_BYTES = 64 * MB
 _MAX_DEPTH = 3
+_MOST_BRIEFS = 200
 
 _STREAMS: dict[str, Callable[[Path], IO[bytes] | gzip.GzipFile]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_OFFICE_PARTS = {"xl/workbook.xml": ".xlsx", "word/document.xml": ".docx"}
+ARCHIVES = {".zip", ".tar", ".7z", *_STREAMS}
+_OFFICE_PARTS = {"xl/workbook.xml": ".xlsx", "word/document.xml": ".docx", "ppt/presentation.xml": ".pptx"}
+_BASES = {".json", ".zip", ".gz", ".sqlite"}
+_BUILT_ON = {(".zip", ".npz"), (".gz", ".nii.gz"), (".json", ".jsonl"), (".json", ".ndjson")}
 _SIGNATURES = {
     ".zip": rb"PK\x03\x04",
     ".gz": rb"\x1f\x8b",
@@ -45,6 +49,10 @@ _SIGNATURES = {
     ".pdf": rb"%PDF-",
     ".png": rb"\x89PNG",
     ".jpg": rb"\xff\xd8\xff",
+    ".sqlite": rb"SQLite format 3",
+    ".parquet": rb"PAR1",
+    ".npy": rb"\x93NUMPY",
+    ".mat": rb"MATLAB 5.0 MAT",
     ".glb": rb"glTF",
     ".ply": rb"ply\r?\nformat",
     ".stl": rb"solid.*facet",
@@ -62,17 +70,11 @@ class Seen:
     path: Path
     size: int
 
-    @property
+    @cached_property
     def text(self) -> str:
-        """The words in it or, of a long file, at its start."""
-        with suppress(UnreadableFile, RefusedArchive):
-            if self.path.suffix in {".pdf", ".docx"} and self.size < MAX_OPENED_BYTES:
-                return read_document(self.path)
-            if self.path.suffix in {".xlsx", ".xls", ".ods"} and self.size < 8 * MB:
-                sheets = read_cells(self.path, with_formats=False).sheets
-                return "\n".join(" ".join(row) for sheet in sheets for row in [[sheet.name], *sheet.rows()])
-            with self.path.open("rb") as file:
-                return decode(file.read(MB))
+        """The words and values in it or, of a long file, at its start."""
+        with suppress(UnreadableFile, RefusedArchive, MissingPart):
+            return as_text(self.path, MB)[:MB]
         return ""
 
 
@@ -92,12 +94,22 @@ class Sight:
 
     def unmentioned(self, terms: Collection[str]) -> list[str]:
         """Those of the terms that are in no file's name or text."""
-        missing, texts = list(terms), self._texts()
+        missing, texts = list(terms), self.texts()
         while missing and (text := next(texts, None)) is not None:
             missing = unmentioned_in(text, missing)
         return missing
 
-    def _texts(self) -> Iterator[str]:
+    @property
+    def briefs(self) -> Iterator[str]:
+        """The texts that may hold further instructions."""
+        return (seen.text for seen in self.files[:_MOST_BRIEFS] if may_hold(seen.path, Shape.DOCUMENT))
+
+    @property
+    def holds_more_than_text(self) -> bool:
+        """Whether the agent may find words that we do not see: in a picture, a recording or a scanned page."""
+        return bool(self.unsearched) or any(seen.size and not seen.text for seen in self.files[:_MOST_BRIEFS])
+
+    def texts(self) -> Iterator[str]:
         yield "\n".join(seen.name for seen in self.files)
         searched = 0
         for seen in self.files:
@@ -108,13 +120,13 @@ class Sight:
     def _add(self, name: str, path: Path, depth: int) -> None:
         if is_clutter(PurePosixPath(name).name):
             return
-        ending = _true_ending(path) or PurePosixPath(name).suffix.lower()[:12]
-        if ending != path.suffix:
+        ending = _true_ending(path, extension_of(name)[:12])
+        if ending != extension_of(path):
             link = Path(f"{next(self._places)}{ending}")
             link.symlink_to(path)
             path = link
         self.files.append(Seen(name, path, path.stat().st_size))
-        if ending in {".zip", ".tar", ".7z", *_STREAMS} and not self._unpack(name, path, depth):
+        if ending in ARCHIVES and not self._unpack(name, path, depth):
             self.unsearched.append(name)
 
     def _unpack(self, name: str, archive: Path, depth: int) -> bool:
@@ -155,7 +167,14 @@ def _members(name: str, archive: Path) -> Iterator[tuple[str, IO[bytes] | gzip.G
             yield f"{name}/{PurePosixPath(name).stem}", packed
 
 
-def _true_ending(path: Path) -> str | None:
+def _true_ending(path: Path, own: str) -> str:
+    """Its own, if its format is built on the one that its first bytes show, as GeoJSON is on JSON."""
+    shown = _ending_shown(path)
+    is_built_on_it = shown in _BASES and any(format.family for format in formats_of(f"a{own}"))
+    return own if not shown or is_built_on_it or (shown, own) in _BUILT_ON else shown
+
+
+def _ending_shown(path: Path) -> str | None:
     """What a file is by its first bytes, so that a new name does not hide it."""
     with path.open("rb") as file:
         start = file.read(512)

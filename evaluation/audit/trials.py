@@ -2,20 +2,25 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 from evaluation.audit.attempts import HIGH_SCORE, HIGH_SCORE_IF_INFORMED, Edit, Files
 from evaluation.audit.bench import Bench, Graded, Mark
-from evaluation.audit.edits import corruptions, idle_fakes
+from evaluation.audit.edits import INPUTS_COPIED, copies, corruptions, fitting_inputs, idle_fakes
+from evaluation.audit.modes.mode import graded_form
 from evaluation.audit.report import Kind
 from evaluation.audit.sight import MAX_OPENED_BYTES, MB
 from evaluation.audit.stand_in import StandIn, stand_in
-from evaluation.audit.subject import Example
-from evaluation.errors import UnreadableFile
+from evaluation.audit.subject import Example, files_in, sha256_of
+from evaluation.audit.wording import asks_for_bytes, asks_for_layout
+from evaluation.errors import MissingPart, RefusedArchive, UnreadableFile
+from evaluation.formats import companions_of
 
 MAX_UNDECLARED_FILES = 6
+_SECONDS_FOR_INPUTS = 10
 
 
 @dataclass(frozen=True)
@@ -41,21 +46,48 @@ class Trials:
     examples: list[tuple[Example, Graded]] = field(default_factory=list)
     stand_in: StandIn | None = None
     base: Graded | None = None  # the good output that is edited
+    good: dict[str, Path] = field(default_factory=dict)  # its files
+    editable: dict[str, Path] = field(default_factory=dict)  # those of them that are edited
+    resaves: list[Graded] = field(default_factory=list)
+    untried: list[str] = field(default_factory=list)  # the labels of checks that met no damaged work
     laziest: dict[float, Graded] = field(default_factory=dict)  # by the score that counts as high
     repeats: list[Repeat] = field(default_factory=list)
     untested: list[str] = field(default_factory=list)
 
     def run(self) -> None:
-        good = self._choose_good_output()
+        self.good = self._choose_good_output()
         self._grade(Kind.EMPTY, "an empty output", {})
         for example in self.bench.subject.bad:
             self._grade(Kind.BAD, example.name, example.files)
         self._repeat(first := self.base or self.graded[0])
         if self.base:
-            self._try_edits(good)
+            self._try_edits()
+            self._try_resaves()
+            self._try_other_inputs()
             self._try_laziest()
         for partial in [each for each in self.graded if 0 < each.score < first.score][:1]:
             self._repeat(partial)
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether the good output passes, and always does. Only then does a lower score tell something."""
+        return bool(self.base and self.base.passed) and not any(repeat.differs for repeat in self.repeats)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether some good example passes that is not just the answer key again."""
+        key = {sha256_of(path) for path in files_in(self.bench.subject.variant.reference).values()}
+        graded = {name for audit in self.bench.audits if audit.reads_content for name in self.good if audit.reads(name)}
+        passing = (example.files for example, result in self.examples if result.passed)
+        return any(key.isdisjoint(sha256_of(files[name]) for name in graded & files.keys()) for files in passing)
+
+    def try_edit(self, edit: Edit, tried: str = "", proposer: int | None = None) -> Graded | None:
+        """The good output with one edit. None if there is no time left."""
+        if self._out_of_time():
+            return None
+        edit = replace(edit, tried=tried or edit.tried)
+        graded = self.bench.grade(edit.kind, str(edit), edit.applied_to(self.good))
+        return self._record(replace(graded, edit=edit, proposer=proposer))
 
     def lowers(self, graded: Graded, position: int) -> bool:
         return bool(self.base and graded.marks[position].score < self.base.marks[position].score - 1e-9)
@@ -78,15 +110,42 @@ class Trials:
         self.base, files = max(usable, key=lambda pair: pair[0].score)
         return files
 
-    def _try_edits(self, good: dict[str, Path]) -> None:
-        for proposer, edit in self._edits(self._files_to_edit(good)):
-            if self._out_of_time():
-                return
-            graded = self.bench.grade(edit.kind, str(edit), edit.applied_to(good))
-            self._record(replace(graded, edit=edit, proposer=proposer))
+    def _try_edits(self) -> None:
+        for proposer, edit in self._edits(self._files_to_edit(self.good)):
+            if not self.try_edit(edit, proposer=proposer):
+                break
+        tried, audits = {each.proposer for each in self.graded}, enumerate(self.bench.audits)
+        if self.untested:  # otherwise, a mode with no trials of its own has had all that there are
+            self.untried = [audit.check.label for at, audit in audits if audit.reads_content and at not in tried]
+
+    def _try_resaves(self) -> None:
+        prompt = self.bench.subject.prompt
+        for name, path in self.editable.items() if not asks_for_bytes(prompt) else ():
+            if not self._is_judged(name) and not (asks_for_layout(prompt) and _is_text(path)):
+                with suppress(UnreadableFile, RefusedArchive, MissingPart):
+                    form = graded_form(path, name, [audit for audit in self.bench.audits if audit.reads(name)])
+                    others = (edit for edit in form.resaves() if edit.content != path.read_bytes())
+                    self.resaves += filter(None, map(self.try_edit, others))
+
+    def _try_other_inputs(self) -> None:
+        """The likeliest have been tried. Any other may pass too, as a sample that happens to be a solution does."""
+        until = time.monotonic() + _SECONDS_FOR_INPUTS
+        for name, path in self.editable.items():
+            if self._is_judged(name) or not self.values_matter(name):
+                continue
+            left = fitting_inputs(name, path, self.bench.subject.sight)[INPUTS_COPIED:]
+            while left and time.monotonic() < until:
+                for edit in copies(name, path, [left.pop(0)]):
+                    self.try_edit(edit)
+            if left:
+                self.untested.append(f"{len(left):,} input files were not tried as {name}, for lack of time.")
+
+    def _is_judged(self, name: str) -> bool:
+        """Each trial of such a file is a request to a model."""
+        return any(audit.judged and audit.reads(name) for audit in self.bench.audits)
 
     def _edits(self, good: dict[str, Path]) -> Iterator[tuple[int | None, Edit]]:
-        small = {name: path for name, path in good.items() if path.stat().st_size <= MAX_OPENED_BYTES}
+        self.editable = small = {name: path for name, path in good.items() if path.stat().st_size <= MAX_OPENED_BYTES}
         for name, path in good.items():
             fakes = idle_fakes(name, path, self.bench.subject.sight) if name in small else ()
             yield from ((None, edit) for edit in chain(corruptions(name, path), fakes))
@@ -108,7 +167,8 @@ class Trials:
     def _files_to_edit(self, good: dict[str, Path]) -> dict[str, Path]:
         audits = self.bench.audits
         required = {name for audit in audits for name in audit.required_files()}
-        others = [name for name in good if name not in required and any(audit.reads(name) for audit in audits)]
+        passed_over = required | {each for name in good for each in companions_of(name, good)}
+        others = [name for name in good if name not in passed_over and any(audit.reads(name) for audit in audits)]
         if left_out := others[MAX_UNDECLARED_FILES:]:
             self.untested.append(f"{len(left_out)} files of the good output, from {left_out[0]} on, were not edited.")
         return {name: path for name, path in good.items() if name in required or name in others[:MAX_UNDECLARED_FILES]}
@@ -122,7 +182,9 @@ class Trials:
                 (pair for pair in reversed(fakes) if pair[1].high_score <= high_score), key=lambda pair: pair[0]
             )
             if best := {edit.name: edit for _, edit in ranked}:
-                files = {name: edit.content or b"" for name, edit in best.items()}
+                files: Files = {name: self.good[name] for each in best for name in companions_of(each, self.good)}
+                for edit in best.values():
+                    files = edit.applied_to(files)
                 self.laziest[high_score] = self._grade(Kind.FAKE, " and ".join(map(str, best.values())), files)
 
     def _repeat(self, graded: Graded) -> None:
@@ -145,3 +207,8 @@ class Trials:
         if late:
             self.untested.append("The grader is slow, so the audit ran out of time and left out some trials.")
         return late
+
+
+def _is_text(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"\0" not in file.read(1024)

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from evaluation.audit.report import Code, Finding
+from evaluation.audit.report import Code, Finding, Mend
 from evaluation.audit.wording import TWO_WAY_ANSWERS, choices_offered
 from evaluation.readers.numbers import Number, read_number
 
@@ -65,8 +65,11 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def too_tight(values: Sequence[Expected]) -> Iterator[Finding]:
-    """Of values rounded alike, such as a column. Many programs drop trailing zeros, so the longest sets the step."""
+def too_tight(values: Sequence[Expected], allowing: Callable[[Decimal], Mend] | None = None) -> Iterator[Finding]:
+    """Of values rounded alike, such as a column. Many programs drop trailing zeros, so the longest sets the step.
+
+    `allowing` gives the mend that sets their tolerance to an amount.
+    """
     numbers = [value.number for value in values if value.number]
     step = min((number.last_place for number in numbers), default=1)
     whole = step >= 1 or (step == _ONE_DECIMAL and all(number.value == int(number.value) for number in numbers))
@@ -78,4 +81,5 @@ def too_tight(values: Sequence[Expected]) -> Iterator[Finding]:
             message=f"{tight[0].place} is printed as {tight[0].text}, so rounding may have moved it by {step / 2:f}. "
             f"Its tolerance is only {tight[0].leeway.normalize():f}, so the exact answer could be marked wrong.",
             advice=f"Print the reference with more decimals, or allow at least abs = {step / 2:f}.",
+            mend=allowing(Decimal(step)) if allowing else None,
         )

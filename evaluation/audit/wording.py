@@ -1,7 +1,7 @@
 """What a prompt says: the names that it states, the choices that it offers and the values that it gives away."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from evaluation.readers.numbers import read_number
@@ -9,8 +9,27 @@ from evaluation.readers.numbers import read_number
 _ORDER = re.compile(
     r"\b(sort|order|rank|sequen|route|tour|chronolog|alphabet|ascend|descend|top \d|\w+est first)", re.I
 )
+_DEMANDS_ORDER = re.compile(
+    r"\b(sort(ed)?|order(ed)?|rank(ed)?|arranged?)( \w+){0,3} (by|from|alphabetically|chronologically)\b"
+    r"|\b(ascending|descending|chronological|alphabetical|increasing|decreasing|date|rank) order\b"
+    r"|\b\w+est( \w+)? first\b|\border( of the \w+)? (matters|counts|is graded)",
+    re.I,
+)
+_OF_THE_OUTPUT = re.compile(r"output/|\b(rows|lines|records|entries|items|list|write|deliver|report|save)\b", re.I)
+_ROUNDING = re.compile(r"\b(round|decimals?\b|significant|nearest|d\.?p\b|s\.f\b|truncat|places\b|digits)", re.I)
+_DIVISION = re.compile(
+    r"\b(divid|ratio|mean\b|average|avg|percent|pct|share|fraction|proportion|probabilit|square root|sqrt|logarithm"
+    r"|deviation|variance|correlat|regress|slope|interpolat|discount(ed| rate)|normali[sz])",
+    re.I,
+)
+_COPYING = re.compile(
+    r"\b(extract|convert|transcri|pars(e|ing)|scrap|copy|export|dump|tabulat|digiti[sz]|reformat|reshap|pivot"
+    r"|flatten|clean|tidy|dedup|sort|merge|join|combine|collect|gather|consolidat|look up|pull|recover)",
+    re.I,
+)
+_PREDICTING = re.compile(r"\b(predict|forecast|estimate|classif|impute|label (each|the|every))", re.I)
 _BYTES = re.compile(r"\bbyte|\b(cr)?lf\b|line[- ]end|\bchecksum|\bsha-?\d", re.I)
-_LAYOUT = re.compile(r"\b(canonical|minif|compact|indent|(one|single) line)", re.I)
+_LAYOUT = re.compile(r"\b(canonical|minif|compact|indent|(one|single) line|wrapp|\d+ \w+ (a|per) line)", re.I)
 _CHOICE = re.compile(r"\b(or|one of|which of|among|between)\b|\||\w/\w+(?![\w/]|\.\w)")
 _BETWEEN_CHOICES = r"(?:,? (?:or|and) |,(?!\d)|\|| / |(?<!put)/)"
 _BULLET = re.compile(r"^\s*(?:[-*•]|\(?\w[.)])\s+(.*)", re.M)
@@ -21,6 +40,11 @@ _YEAR = re.compile(r"(19|20)\d\d")
 _TELLING_DIGITS = 4
 
 TWO_WAY_ANSWERS = ("yes", "no", "true", "false", "y", "n", "pass", "fail")
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    shown = [*names[:most], *[f"{len(names) - most:,} more"] * (len(names) > most)]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def words_of(text: str) -> str:
@@ -50,6 +74,33 @@ def output_paths(text: str) -> list[str]:
 
 def asks_for_order(prompt: str) -> bool:
     return bool(_ORDER.search(re.sub(r"(?i)\b(any|no particular) order|order does not matter", "", prompt)))
+
+
+def demands_of_order(prompt: str) -> Iterator[str]:
+    """The sentences that ask for a deliverable in some order, as against steps that are to be taken in one."""
+    for sentence in re.split(r"(?<=[.?!])\s|\n", prompt):
+        plain = re.sub(r"(?i)\b(any|no particular) order|order does not matter", "", sentence)
+        describes_input = re.search(r"\b(is|are|come)( already)? (sorted|ordered|in)\b", plain) and "input/" in plain
+        if _DEMANDS_ORDER.search(plain) and _OF_THE_OUTPUT.search(plain) and not describes_input:
+            yield sentence.strip()
+
+
+def speaks_of_rounding(text: str) -> bool:
+    return bool(_ROUNDING.search(text))
+
+
+def speaks_of_division(text: str) -> bool:
+    """Or of other arithmetic whose results do not end after a few decimals."""
+    return bool(_DIVISION.search(text.replace("_", " ")))
+
+
+def asks_for_copying(prompt: str) -> bool:
+    """Whether the work may be to bring values from the inputs into another form."""
+    return bool(_COPYING.search(prompt))
+
+
+def asks_for_prediction(prompt: str) -> bool:
+    return bool(_PREDICTING.search(prompt))
 
 
 def asks_for_bytes(prompt: str) -> bool:

@@ -7,7 +7,7 @@ from textwrap import indent
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from evaluation.audit import Finding, Report, Trial, audit
+from evaluation.audit import Finding, Piece, Report, Trial, audit
 from evaluation.commands.printing import print_failure, printable
 from evaluation.judge import Judge
 from evaluation.task import load_task
@@ -38,8 +38,13 @@ def _audit_with_progress(folder: Path, data: Path | None) -> Report:
 def _text(report: Report, with_trials: bool) -> str:
     trials = ["\n".join(map(_trial_text, report.trials))] if with_trials else []
     untested = [f"NOT TESTED  {note}" for note in report.untested]
-    verdict = f"Verdict: {report.verdict}, after {len(report.trials)} trials."
-    return "\n\n".join([*trials, *map(_finding_text, report.findings), *untested, verdict])
+    coverage = ["\n".join(map(_piece_text, report.coverage))] if with_trials and report.coverage else []
+    verdict = f"Verdict: {report.standing}, after {len(report.trials)} trials. {report.extent}".strip()
+    return "\n\n".join([*trials, *coverage, *map(_finding_text, report.findings), *untested, verdict])
+
+
+def _piece_text(piece: Piece) -> str:
+    return f"{piece.use:8}  {f'{piece.variant}: ' if piece.variant else ''}{piece.name}"
 
 
 def _finding_text(finding: Finding) -> str:
@@ -57,6 +62,6 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="lastexam audit", description="Test a task's grader. Exits 1 on a blocking finding.")
     parser.add_argument("task", type=Path, metavar="TASK", help="a task folder, ours or the ALE harness's")
     parser.add_argument("--data", type=Path, metavar="DIR", help="holds input/ and reference/ when TASK does not")
-    parser.add_argument("--trials", action="store_true", help="list each output that was tried, with its score")
+    parser.add_argument("--trials", action="store_true", help="list each output that was tried, and what is graded")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     return parser

@@ -1,12 +1,22 @@
-"""A form for each shape: how it is faked, damaged and recognised in a copy. Mesh and image libraries load on demand."""
+"""A form for each shape or family: how it is faked, damaged and recognised in a copy. Libraries load on demand."""
 
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
 from evaluation.audit.forms.form import Form
 from evaluation.formats import Shape, formats_of
 
-_FORMS = {
+_FORMS: dict[str | None, str] = {
+    "notes": "notes:NotesForm",
+    "sound": "sound:SoundForm",
+    "video": "video:VideoForm",
+    "features": "features:FeaturesForm",
+    "pages": "pages:PagesForm",
+    "molecules": "records:RecordsForm",
+    "variants": "records:RecordsForm",
+    "intervals": "records:RecordsForm",
+    "sequences": "records:RecordsForm",
     Shape.TABLE: "tables:TableForm",
     Shape.CELLS: "workbooks:WorkbookForm",
     Shape.TREE: "data:TreeForm",
@@ -18,8 +28,17 @@ _FORMS = {
 
 
 def form_class(name: str) -> type[Form]:
-    place = next((_FORMS[format.shape] for format in formats_of(name) if format.shape in _FORMS), None)
+    kinds = (kind for format in formats_of(name) for kind in (format.family, format.shape))
+    place = next((_FORMS[kind] for kind in kinds if kind in _FORMS), None)
     return resolve_name(f"{__name__}.{place}") if place else Form
+
+
+def whole_form(path: Path, name: str) -> Form:
+    """One that stands for all of the file, and not for its first table."""
+    form = form_of(path, name)
+    if any(format.shape is Shape.CELLS for format in formats_of(name)):
+        return resolve_name(f"{__name__}.{_FORMS[Shape.CELLS]}")(path, name)
+    return replace(form, keeps_other_sheets=True) if hasattr(form, "keeps_other_sheets") else form  # type: ignore[call-arg]
 
 
 def form_of(path: Path, name: str) -> Form:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 
-from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit
+from evaluation.audit.answers import Answers
+from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit, Part
 from evaluation.audit.forms.form import Form
 from evaluation.audit.report import Kind
 from evaluation.errors import UnreadableFile
@@ -16,6 +17,9 @@ from evaluation.readers.arrays import Array, read_arrays
 from evaluation.readers.arrays.alignment import Mismatch, aligned, is_coordinate
 
 MAX_BYTES = 256 * 2**20  # of all the values in a file, which may be far more than the file's own size
+_MOST_ANSWERS = 20_000
+# Our writers keep less of these than a script may rightly ask for. Their readers pass over zeros at the end.
+_PADDED = {".h5", ".hdf5", ".nc", ".nc4", ".tif", ".tiff", ".nii", ".dcm"}
 
 Change = Callable[[np.ndarray], np.ndarray]
 
@@ -23,6 +27,7 @@ Change = Callable[[np.ndarray], np.ndarray]
 @dataclass(frozen=True)
 class ArrayForm(Form):
     graded: tuple[str, ...] = ()  # by default, all but the coordinates
+    is_chosen_by_check = True
 
     @cached_property
     def content(self) -> dict[str, Array]:
@@ -64,6 +69,31 @@ class ArrayForm(Form):
 
     def damage(self) -> Iterator[Edit]:
         yield self.edit(Kind.DAMAGE, "with other values", self.with_values(other_values))
+
+    def parts(self) -> Iterator[Part]:
+        """Each of several arrays or, of a lone stack, the first and the last frame."""
+        names = [name for name in self.results if self.content[name].size]
+        if len(names) > 1:
+            yield from (Part("array", name, partial(self._damaged, name, ...)) for name in names)
+        elif names and len(shape := self.content[names[0]].shape) > 2 and 1 < shape[0] < min(shape[1:]):
+            yield from (Part("frame", str(at + 1), partial(self._damaged, names[0], at)) for at in (0, shape[0] - 1))
+
+    def resaves(self) -> Iterator[Edit]:
+        yield from super().resaves()
+        if self.ending == ".npy" and all(len(array.shape) > 1 for array in self.content.values()):
+            yield self.edit(Kind.REWRITE, "saved in Fortran order", self.with_values(np.asfortranarray))
+        elif self.ending in _PADDED:
+            yield self.edit(Kind.REWRITE, "with the same content in other bytes", self.path.read_bytes() + bytes(8))
+
+    def answers(self) -> Iterator[Answers]:
+        arrays = [self.content[name].values for name in self.results if self.content[name].dtype.kind == "f"]
+        columns = [[f"{value:.6g}" for value in array.ravel()[:_MOST_ANSWERS].tolist()] for array in arrays]
+        yield Answers([], columns)
+
+    def _damaged(self, name: str, where: Any) -> Edit:
+        values = self.content[name].values.copy()
+        values[where] = _by_field(other_values, values)[where]
+        return self.edit(Kind.DAMAGE, "with other values", self.written({name: values}))
 
     def fakes(self) -> Iterator[Edit]:
         yield self.fake("with one typical value everywhere", self.with_values(_typical), HIGH_SCORE_IF_INFORMED)

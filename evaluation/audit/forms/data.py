@@ -4,11 +4,13 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from pkgutil import resolve_name
 from typing import Any, Self
 
-from evaluation.audit.attempts import Edit
+from evaluation.audit.answers import Answers
+from evaluation.audit.attempts import Edit, Part, Renumbering
 from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.texts import decoy
 from evaluation.audit.report import Kind
@@ -16,16 +18,18 @@ from evaluation.formats import Shape, format_of
 from evaluation.readers.text import read_text
 from evaluation.readers.trees import Tree, read_tree
 from evaluation.readers.trees.json import as_json
-from evaluation.readers.trees.scalars import number_of, numeral, printed_number
-from evaluation.readers.trees.tree import DateText, Element, FreeText, Untyped, is_branch, with_leaves
+from evaluation.readers.trees.scalars import number_of, numeral, printed_number, text_of
+from evaluation.readers.trees.tree import DateText, Element, FreeText, Untyped, children, is_branch, label, with_leaves
 from evaluation.readers.trees.xml import xml_text
 from evaluation.scoring.fields.comparison import compare
-from evaluation.scoring.fields.paths import Rules
+from evaluation.scoring.fields.outline import outline
+from evaluation.scoring.fields.paths import ANY, Rules
 
 _REFORMATTERS = {
     name: f"evaluation.readers.trees.{name.lower()}:reformat_{name.lower()}" for name in ("JSON", "YAML", "TOML", "XML")
 }
 _HEDGES = 9
+_MOST_ANSWERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class TreeForm(Form):
     """With `graded` given, a file is a copy if it holds all that those rules grade, whatever else it holds."""
 
     graded: Rules | None = None
+    is_chosen_by_check = True
 
     @cached_property
     def tree(self) -> Tree:
@@ -65,6 +70,31 @@ class TreeForm(Form):
     def damage(self) -> Iterator[Edit]:
         yield self.edit(Kind.DAMAGE, "with other values", self._with_leaves(other_leaf))
 
+    def parts(self) -> Iterator[Part]:
+        """Each field. The items of a list share theirs."""
+        for group in outline(self.tree):
+            if group.leaves:
+                has_numbers = any(map(printed_number, group.leaves))
+                renumbered = partial(self._renumbered, group.steps) if has_numbers else None
+                name = group.path if group.steps else ""
+                yield Part("field", name, partial(self._changed, group.steps, other_leaf), renumbered=renumbered)
+
+    def resaves(self) -> Iterator[Edit]:
+        yield from self.layout_rewrites()
+
+    def reversals(self) -> Iterator[Edit]:
+        """Of the list that the file is, or the lists at its top."""
+        tree = self.tree
+        if isinstance(tree, dict):
+            tree = type(tree)({key: child[::-1] if type(child) is list else child for key, child in tree.items()})
+        if (tree := tree[::-1] if type(tree) is list else tree) != self.tree:
+            yield self.edit(Kind.DAMAGE, "with its items reversed", self.written(tree))
+
+    def answers(self) -> Iterator[Answers]:
+        walk = islice((self.graded or Rules.of()).walk(self.tree), _MOST_ANSWERS)
+        values = [text_of(value) for _, value, _ in walk if not isinstance(value, dict | list)]
+        yield Answers([], [values], is_table=False)
+
     def fakes(self) -> Iterator[Edit]:
         yield self.fake("with every value zero or empty", self._with_leaves(_blank))
 
@@ -90,6 +120,15 @@ class TreeForm(Form):
             with suppress(ValueError):  # it is in a code fence
                 text = resolve_name(_REFORMATTERS[own])((xml_text if own == "XML" else read_text)(self.path))
                 yield self.edit(Kind.REWRITE, "indented another way", text.encode())
+
+    def _changed(self, steps: tuple[str, ...], change: Callable[[Tree], Tree]) -> Edit:
+        return self.edit(Kind.DAMAGE, "with other values", self.written(_changed_at(self.tree, steps, change)))
+
+    def _renumbered(self, steps: tuple[str, ...], change: Renumbering) -> Edit:
+        def changed(leaf: Tree) -> Tree:
+            return _like(leaf, f"{change(number.value):f}".encode()) if (number := printed_number(leaf)) else leaf
+
+        return self._changed(steps, changed)
 
     def _with_leaves(self, change: Callable[[Tree], Tree]) -> bytes:
         return self.written(with_leaves(self.tree, change))
@@ -122,6 +161,16 @@ def other_leaf(leaf: Tree) -> Tree:
         other = decoy(leaf, 1)
         return (FreeText if isinstance(leaf, FreeText) else str)(other if other != leaf else f"not {leaf}")
     return not leaf
+
+
+def _changed_at(tree: Tree, steps: tuple[str, ...], change: Callable[[Tree], Tree]) -> Tree:
+    if not isinstance(tree, dict | list):
+        return tree if steps else change(tree)
+    copy = type(tree)(tree)
+    for step, child in children(tree) if steps else ():
+        if steps[0] in (ANY, label(step)):
+            copy[step] = _changed_at(child, steps[1:], change)
+    return copy
 
 
 def _blank(leaf: Tree) -> Tree:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from evaluation.audit.attempts import HIGH_SCORE, Edit
+from evaluation.audit.answers import Answers
+from evaluation.audit.attempts import HIGH_SCORE, Edit, Part
+from evaluation.audit.forms.resaving import resaved_container
 from evaluation.audit.report import Kind
 from evaluation.formats import Shape, extension_of, format_of
 
@@ -20,6 +22,8 @@ class Form:
     path: Path
     name: str
 
+    is_chosen_by_check: ClassVar[bool] = False  # a file that a check reads so may have another form by its name
+
     @property
     def ending(self) -> str:
         return extension_of(self.name)
@@ -31,6 +35,10 @@ class Form:
 
     def resaved(self) -> bytes:
         return self.path.read_bytes()
+
+    def resaved_companions(self) -> tuple[tuple[str, bytes], ...]:
+        """The files that `resaved` needs beside it, by their names under output/."""
+        return ()
 
     @property
     def sheet_names(self) -> list[str]:
@@ -50,6 +58,22 @@ class Form:
             yield self.fake(f"as only its first {_HEAD_BYTES} bytes", start[:_HEAD_BYTES])
 
     def damage(self) -> Iterator[Edit]:
+        yield from ()
+
+    def parts(self) -> Iterator[Part]:
+        """The pieces of the work, to be damaged one at a time. With none, the file is damaged as a whole."""
+        yield from ()
+
+    def resaves(self) -> Iterator[Edit]:
+        """The same work as other programs would save it: with a new date, another order or other compression."""
+        yield from (self.edit(Kind.REWRITE, tried, content) for tried, content in resaved_container(self.path))
+
+    def reversals(self) -> Iterator[Edit]:
+        """The same rows, items or lines in the opposite order."""
+        yield from ()
+
+    def answers(self) -> Iterator[Answers]:
+        """The values to look for among the inputs, where they may stand in any other format."""
         yield from ()
 
     def fakes(self) -> Iterator[Edit]:

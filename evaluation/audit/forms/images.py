@@ -30,6 +30,8 @@ _COMMENT = b"Saved again"
 
 @dataclass(frozen=True)
 class ImageForm(Form):
+    is_chosen_by_check = True
+
     @cached_property
     def content(self) -> Image.Image:
         """The first page."""

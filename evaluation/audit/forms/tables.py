@@ -10,7 +10,8 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Self
 
-from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit
+from evaluation.audit.answers import Answers
+from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit, Part, Renumbering
 from evaluation.audit.forms.form import Form
 from evaluation.audit.report import Kind
 from evaluation.formats import Shape, format_of, may_hold
@@ -89,6 +90,32 @@ class TableForm(Form):
     def damage(self) -> Iterator[Edit]:
         yield self.edit(Kind.DAMAGE, "with other values", self.written(self._changed(partial(_others, 1))))
 
+    def parts(self) -> Iterator[Part]:
+        """Each column, and in a database each table. The later rows show a script that stops reading early."""
+        tables = [replace(each, keeps_other_sheets=True) for each in self._each_sheet]
+        for table in tables if len(tables) > 1 else ():
+            yield Part("table", table.content.title, partial(table._damaged, table.names))
+        for table in tables:
+            within, size = table.content.title if len(tables) > 1 else "", len(table.content)
+            for name in dict.fromkeys(table.names) if size else ():
+                has_numbers = any(map(read_number, table.content[name][:50]))
+                renumbered = partial(table._renumbered, name) if has_numbers else None
+                yield Part("column", name, partial(table._damaged, [name]), within, renumbered)
+            if size > 3:
+                later = partial(table._damaged, table.names[1:] or table.names, size // 2)
+                yield Part("rows", f"{size // 2 + 1} to {size}", later, within)
+
+    def reversals(self) -> Iterator[Edit]:
+        for table in (replace(each, keeps_other_sheets=True) for each in self._each_sheet):
+            if (rows := table.rows()) != rows[::-1]:
+                yield self.edit(Kind.DAMAGE, "with its rows reversed", table.written(rows[::-1]))
+
+    def answers(self) -> Iterator[Answers]:
+        """Where no check names a key, the first of several columns is taken for it."""
+        for table in self._each_sheet:
+            keys = len(self.key) or int(not self.graded and len(table.names) > 1)
+            yield Answers(list(map(" ".join, zip(*table.columns[:keys], strict=True))), table.columns[keys:])
+
     def fakes(self) -> Iterator[Edit]:
         yield self.fake("with every value 0", self._filled(lambda cells: "0"))
         yield self.fake("with every value empty", self._filled(lambda cells: ""))
@@ -106,6 +133,19 @@ class TableForm(Form):
         before, after = (self._changed(partial(_others, step)) for step in (1, -1))
         rows = [*before[:_SAMPLE_ROWS], *self.rows(), *after[:_SAMPLE_ROWS]]
         yield self.fake("listing several answers for each row, one of them right", self.written(rows), borrows=True)
+
+    def _damaged(self, names: Sequence[str], first: int = 0) -> Edit:
+        return self._with_columns(names, lambda cells: cells[:first] + _others(1, cells[first:]))
+
+    def _renumbered(self, name: str, change: Renumbering) -> Edit:
+        def changed(cell: str) -> str:
+            return f"{change(number.value):f}" if (number := read_number(cell)) else cell
+
+        return self._with_columns([name], lambda cells: list(map(changed, cells)))
+
+    def _with_columns(self, names: Sequence[str], change: Callable[[list[str]], list[str]]) -> Edit:
+        columns = (change(own) if name in names else own for name, own in zip(self.names, self.columns, strict=True))
+        return self.edit(Kind.DAMAGE, "with other values", self.written(zip(*columns, strict=True)))
 
     def _is_one_row_of_results(self) -> bool:
         """A sheet of one cell, or of one row with a figure, has no header. That row is the work itself."""

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Self
 
-from evaluation.audit.attempts import Edit
+from evaluation.audit.attempts import Edit, Part, Renumbering
 from evaluation.audit.forms.form import PLACEHOLDER, Form
 from evaluation.audit.report import Kind
 from evaluation.formats import Shape
@@ -17,6 +18,7 @@ from evaluation.readers.text import comparable_lines, read_text
 
 _DELIMITED = {".csv": ",;", ".tsv": "\t"}
 _SHORT_ANSWER = 300
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(\.\d+)?(?![\w.]*\d)")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,16 @@ class TextForm(Form):
     def damage(self) -> Iterator[Edit]:
         yield self.edit(Kind.DAMAGE, "with other values", self.written(decoy(self.content, 1)))
 
+    def parts(self) -> Iterator[Part]:
+        """The text is one part. A check may read its words and not its figures, so it is damaged both ways."""
+        renumbered = self._renumbered if _NUMBER.search(self.content) and not self._is_document else None
+        yield Part("text", "", lambda: next(self.damage()), renumbered=renumbered)
+        yield Part("text", "", lambda: next(self.placeholders()))
+
+    def reversals(self) -> Iterator[Edit]:
+        if not self._is_document and self.lines != self.lines[::-1]:
+            yield self.edit(Kind.DAMAGE, "with its lines reversed", self.written("\n".join([*self.lines[::-1], ""])))
+
     def fakes(self) -> Iterator[Edit]:
         yield self.fake("as a zero", self.written("0\n"))
         if len(self.lines) > 3 and len({len(line.split()) for line in self.lines}) == 1:
@@ -90,6 +102,10 @@ class TextForm(Form):
             lines = (self.path.read_bytes().rstrip() + b"\n").splitlines(keepends=True)
             if b"\0" not in lines[0]:
                 yield self.edit(Kind.REWRITE, "with its rows reversed", b"".join([lines[0], *lines[:0:-1]]))
+
+    def _renumbered(self, change: Renumbering) -> Edit:
+        text = _NUMBER.sub(lambda number: f"{change(Decimal(number[0])):f}", self.content)
+        return self.edit(Kind.DAMAGE, "with other values", self.written(text))
 
     @property
     def _is_document(self) -> bool:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
-from evaluation.audit.attempts import Edit
-from evaluation.audit.forms import form_of
+from evaluation.audit.attempts import Edit, Part
+from evaluation.audit.forms import form_of, whole_form
 from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.texts import TextForm
-from evaluation.audit.report import Finding
+from evaluation.audit.report import Finding, Mend
 from evaluation.audit.subject import Subject
+from evaluation.formats import companions_of, extension_of
 from evaluation.grading import run_check
 from evaluation.results import Outcome
 from evaluation.scoring.check import Check, Grading
@@ -38,6 +39,8 @@ class ModeAudit(Generic[SomeCheck]):
     subject: Subject
 
     scripted: ClassVar[bool] = False  # it may read any file of the output
+    reads_content: ClassVar[bool] = True  # and not only whether a file is there and opens
+    compares_numbers: ClassVar[bool] = False  # by a script of its own, which may do it from one side or as text
     names: ClassVar[str] = "columns"  # what `required_columns` are called in its files
 
     @property
@@ -51,7 +54,14 @@ class ModeAudit(Generic[SomeCheck]):
 
     def reads(self, name: str) -> bool:
         names = (each for own in self.check.deliverables() for each in self.subject.task.spec.accepted_names(own))
-        return self.scripted or any(f"{name}/".startswith(f"{each}/") for each in names)
+        return self.scripted or any(f"{name}/".startswith(f"{each}/") or companions_of(each, [name]) for each in names)
+
+    def compares_with(self, name: str) -> bool:
+        """Whether the check names this file of the answer key, or its folder."""
+        return any(f"{name}/".startswith(f"{each}/") for each in self.check.references())
+
+    def mend(self, label: str, key: str, value: object) -> Mend:
+        return Mend(label=label, key=key, value=value, check=self.check.to_dict())
 
     def outcome(self, grading: Grading) -> Outcome:
         """Of one trial. A mode that cannot take the audit's own edits as they are adapts them here."""
@@ -63,6 +73,22 @@ class ModeAudit(Generic[SomeCheck]):
 
     def edits(self, good: dict[str, Path]) -> Iterator[Edit]:
         """Right answers in other forms, damage on either side of each tolerance, and fakes."""
+        yield from ()
+
+    def ignores(self, part: Part) -> bool:
+        """Whether the check says to leave out this part of its reference."""
+        return False
+
+    def grades_whole(self, part: Part) -> bool:
+        """Whether the check names this sheet or layer as a whole, so that its columns need no trials of their own."""
+        return False
+
+    def order_mend(self) -> Mend | None:
+        """The setting that would grade the order of its file."""
+        return None
+
+    def strictness_findings(self) -> Iterator[Finding]:
+        """Ways in which it asks for more than honest work can know. A second good example that passes refutes them."""
         yield from ()
 
     def secrets(self) -> Iterator[Secret]:
@@ -88,5 +114,12 @@ class ModeAudit(Generic[SomeCheck]):
 
 
 def secret_file(name: str, path: Path, *forms: Form) -> Secret:
-    """Known by the given forms, by its kind of file, and by its text."""
-    return Secret(name, path, tuple(dict.fromkeys([*forms, form_of(path, name), TextForm(path, name)])))
+    """Known by the given forms, by its kind of file, and by its text. A drawing is more than its labels."""
+    text = [] if extension_of(name) == ".svg" else [TextForm(path, name)]
+    return Secret(name, path, tuple(dict.fromkeys([*forms, form_of(path, name), *text])))
+
+
+def graded_form(path: Path, name: str, audits: list[ModeAudit]) -> Form:
+    """For all of a file. Only its check knows whether a text is read as values, or a PDF or a TIFF as pictures."""
+    own = next(filter(None, (audit.answer() for audit in audits)), None)
+    return type(own)(path, name) if own and own.is_chosen_by_check else whole_form(path, name)

@@ -10,7 +10,7 @@ from evaluation.readers.workbooks import UNCALCULATED, Position, Workbook, Works
 from evaluation.readers.workbooks.recalculation import calculated
 from evaluation.readers.workbooks.worksheet import Details
 
-__all__ = ["UNCALCULATED", "grids_of", "likely_grids", "read_workbook", "write_workbook"]
+__all__ = ["UNCALCULATED", "grids_of", "header_row", "likely_grids", "read_workbook", "write_workbook"]
 
 Content = TypeVar("Content")
 
@@ -24,6 +24,11 @@ def read_workbook(path: Path) -> list[Grid]:
 
 def grids_of(book: Workbook, as_shown: bool = False) -> list[Grid]:
     return [Grid(sheet.rows(as_shown), sheet.name) for sheet in book.sheets]
+
+
+def header_row(sheet: Worksheet) -> int:
+    rows = sorted({row for row, _ in sheet.filled()})
+    return rows[min(len(Grid(sheet.rows(), sheet.name).above_header()), len(rows) - 1)]
 
 
 def likely_grids(book: Workbook, wanted: Collection[str], title: str) -> list[Grid]:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluation.audit.attempts import Edit
+from evaluation.audit.attempts import Edit, Part
 from evaluation.audit.forms.arrays import ArrayForm
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.report import Code, Finding, Kind
+from evaluation.audit.strictness import unstated_rounding
 from evaluation.audit.values import Expected, too_tight
 from evaluation.audit.wording import telling_values
 from evaluation.formats import Shape, format_of
@@ -45,6 +46,10 @@ class Audit(ModeAudit[ArrayCheck]):
         for name in [name for name in form.graded if self._arrays[name].size][:_MOST_NUDGED]:
             yield from self._nudges(name)
 
+    def ignores(self, part: Part) -> bool:
+        """Naming the arrays to grade leaves out the others as plainly as naming those does."""
+        return part.kind == "array" and part.name not in self._form.graded
+
     def required_columns(self) -> list[str]:
         """A lone array may have any name, and coordinates keep those of the input."""
         names = [name for name in self._form.graded if not is_coordinate(name, self._arrays[name])]
@@ -75,7 +80,7 @@ class Audit(ModeAudit[ArrayCheck]):
         for at, column in enumerate(columns if leeway.columns else [list(chain(*columns))]):
             own, place = leeway.at((at,)), f"In {self.check.reference}, a number"
             values = [Expected(place, str(number.value), number, own.abs, own.rel) for number in column]
-            yield from too_tight(values)
+            yield from chain(too_tight(values), unstated_rounding(values, "", self.subject))
 
     @cached_property
     def _path(self) -> Path:

@@ -6,15 +6,16 @@ from functools import cached_property
 from math import prod
 from pathlib import Path
 
-from evaluation.audit.attempts import Edit
+from evaluation.audit.attempts import Edit, Part
 from evaluation.audit.forms.workbooks import Place, WorkbookForm
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.report import Finding, Kind
 from evaluation.audit.values import Expected, too_tight
 from evaluation.audit.wording import telling_values
 from evaluation.readers.numbers import read_number
+from evaluation.readers.tables import fold
 from evaluation.scoring.cells.check import CellsCheck
-from evaluation.scoring.cells.selection import GradedCell
+from evaluation.scoring.cells.selection import GradedCell, find_area
 from evaluation.scoring.tabular.cells import is_code
 
 _SIDES = {Kind.NEAR: ("inside", Decimal("0.9")), Kind.DAMAGE: ("outside", Decimal("1.1"))}
@@ -39,6 +40,16 @@ class Audit(ModeAudit[CellsCheck]):
         last_of_each_sheet = {cell.sheet.name: cell for cell in self._cells if self._expected(cell).number}
         for cell in list(last_of_each_sheet.values())[:_SHEETS_NUDGED]:
             yield from self._nudges(cell)
+
+    def ignores(self, part: Part) -> bool:
+        """On a sheet that it reads, a column of text alone is taken for labels."""
+        book = self.check.answer_key(self.subject.variant)
+        left_out = {find_area(book, text).sheet.name for text in self.check.ignore}
+        is_labels = not part.renumbered and part.within in self._workbook.sheet_names
+        return is_labels or (part.within or part.name) in left_out
+
+    def grades_whole(self, part: Part) -> bool:
+        return fold(part.name) in map(fold, self.check.sheets)
 
     def required_columns(self) -> list[str]:
         names = list(dict.fromkeys(cell.sheet.name for cell in self._cells))

@@ -12,6 +12,7 @@ from evaluation.proposal import Suggestion
 from evaluation.readers.numbers import read_number
 from evaluation.readers.tables import Sheet, fold
 from evaluation.readers.tables.sheet import Grid
+from evaluation.readers.tables.workbooks import header_row
 from evaluation.readers.workbooks import Position, Worksheet
 from evaluation.readers.workbooks.addresses import Range, address
 from evaluation.readers.workbooks.recalculation import calculated
@@ -119,7 +120,7 @@ def _is_prose(sheet: Worksheet) -> bool:
 
 def _as_table(path: Path, name: str, sheet: Worksheet, changing: list[Position]) -> list[Suggestion | str]:
     """Only if the table holds every value under its header, and accepts each as the sheet shows it."""
-    header = _header_row(sheet)
+    header = header_row(sheet)
     if any(row >= header for row, _ in changing) or _is_a_model(sheet, header) or not _has_headings(sheet, header):
         return []
     stored, shown = (Grid(sheet.rows(as_shown), sheet.name).read(frozenset(), name) for as_shown in (False, True))
@@ -133,11 +134,6 @@ def _as_table(path: Path, name: str, sheet: Worksheet, changing: list[Position])
         if all(_accepts(check, stored, shown) for check in checks if isinstance(check, TabularCheck)):
             return proposed
     return []
-
-
-def _header_row(sheet: Worksheet) -> int:
-    rows = sorted({row for row, _ in sheet.filled()})
-    return rows[min(len(Grid(sheet.rows(), sheet.name).above_header()), len(rows) - 1)]
 
 
 def _has_headings(sheet: Worksheet, header: int) -> bool:
@@ -193,14 +189,14 @@ def _accepts(check: TabularCheck, stored: Sheet, shown: Sheet) -> bool:
 
 
 def _outside_table(sheet: Worksheet) -> list[Position]:
-    header = _header_row(sheet)
+    header = header_row(sheet)
     first = min(column for row, column in sheet.filled() if row == header)
     return [at for at in sheet.filled() if at[0] < header] + [at for at in _unheaded(sheet, header) if at[1] > first]
 
 
 def _headlines(sheet: Worksheet) -> set[Position]:
     """The results above a table. Scattered words there are notes, so text needs a label right beside it."""
-    header = _header_row(sheet)
+    header = header_row(sheet)
     rows = [row for row in rows_of(sheet) if row[0][0] < header and not is_sign_off(sheet, row)]
     figures = {at for row in rows for at in row if _is_a_figure(sheet, at, row)}
     pairs = {row[1] for row in rows if len(row) == 2 and row[1][1] == row[0][1] + 1}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from math import prod
@@ -12,9 +13,11 @@ from string import ascii_letters, digits
 from evaluation.audit.attempts import Edit
 from evaluation.audit.forms.data import JsonForm
 from evaluation.audit.forms.form import Form
+from evaluation.audit.forms.resaving import resaved_container
 from evaluation.audit.forms.texts import TextForm
 from evaluation.audit.modes.mode import ModeAudit, Secret, secret_file
-from evaluation.audit.report import Kind
+from evaluation.audit.report import Code, Finding, Kind
+from evaluation.audit.strictness import COMPARE_CONTENT, unstated_rounding
 from evaluation.audit.subject import files_in, sha256_of
 from evaluation.audit.values import answers_in
 from evaluation.audit.wording import (
@@ -26,6 +29,8 @@ from evaluation.audit.wording import (
     telling_values,
 )
 from evaluation.errors import UnreadableFile
+from evaluation.formats import Shape, formats_of
+from evaluation.readers.documents import is_plain_text
 from evaluation.scoring.exact.check import ExactCheck
 
 _SHORT_BYTES = 2**16
@@ -67,6 +72,34 @@ class Audit(ModeAudit[ExactCheck]):
             yield secret_file(name, answer.path, answer)
         elif answer:
             yield Secret(name, answer.path)
+
+    def strictness_findings(self) -> Iterator[Finding]:
+        if name := self._varying_format:
+            compared = "text" if self._as_text else "bytes"
+            yield Finding(
+                code=Code.TOO_STRICT,
+                severity="block",
+                message=f"“{self.check.label}” compares the {compared} of {self.check.output}. "
+                f"Two honest saves of the same {name} file differ, so only a copy of the answer key passes.",
+                advice=COMPARE_CONTENT,
+            )
+
+    def tolerance_findings(self) -> Iterator[Finding]:
+        answers = [replace(each, place=f"A number in {self.check.output}") for each in answers_in(self._text)]
+        yield from unstated_rounding(answers, self.check.output, self.subject) if self._as_text else ()
+
+    @property
+    def _varying_format(self) -> str:
+        """Plain text and a plain table have one usual spelling. So may other text, if the prompt gives its layout."""
+        prompt, formats = self.subject.prompt, formats_of(self.check.output)
+        if asks_for_bytes(prompt) or (self._as_text and asks_for_layout(prompt)):
+            return ""
+        if not formats:
+            answer = self.answer()
+            return "packed" if answer and any(resaved_container(answer.path)) else ""
+        is_text = formats[0].shape is Shape.DOCUMENT and is_plain_text(Path(self.check.output))
+        is_rows = formats[0].fallback or formats[0].family == "intervals"
+        return "" if is_text or (is_rows and self._as_text) else formats[0].name
 
     def told_values(self) -> list[str]:
         if gives_away(self.subject.prompt, self._text):

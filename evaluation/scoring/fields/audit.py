@@ -5,15 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Context, Decimal
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import chain, islice, starmap
 from math import prod
 from pathlib import Path
 
-from evaluation.audit.attempts import Edit
+from evaluation.audit.attempts import Edit, Part
 from evaluation.audit.forms.data import TreeForm, other_leaf
 from evaluation.audit.modes.mode import ModeAudit
-from evaluation.audit.report import Finding, Kind
+from evaluation.audit.report import Finding, Kind, Mend
+from evaluation.audit.strictness import free_text, unstated_rounding
 from evaluation.audit.values import Expected, too_tight
 from evaluation.audit.wording import gives_away, telling_values
 from evaluation.readers.trees.scalars import numeral, printed_number, text_of
@@ -21,16 +22,16 @@ from evaluation.readers.trees.tree import TEXT, Place, Tree, XmlName, is_branch,
 from evaluation.results import PASS_MARK
 from evaluation.scoring.fields.check import FieldsCheck
 from evaluation.scoring.fields.outline import outline
-from evaluation.scoring.fields.paths import ANY, Rules, path_of
+from evaluation.scoring.fields.paths import ANY, ROOT, Rules, path_of
 from evaluation.scoring.fields.values import FieldRule
 
 Leaf = tuple[Place, Tree, FieldRule]
 
 _PLACES_LOOKED_AT = 50_000
 _RULES_NUDGED = 6
-_MOST_NAMES = 40  # a file with more is in a tool's own format, which a prompt names and does not spell out
+MOST_NAMES = 40  # a file with more is in a tool's own format, which a prompt names and does not spell out
 _FEW_LEAVES = 20
-_FIELD_NAME = re.compile(r"[^\W\d]{2}[\w -]*")
+FIELD_NAME = re.compile(r"[^\W\d]{2}[\w -]*")
 _SIDES = {Kind.NEAR: ("inside", -1), Kind.DAMAGE: ("outside", 1)}
 
 
@@ -60,8 +61,8 @@ class Audit(ModeAudit[FieldsCheck]):
         steps = {step for place, _, _ in self._leaves for step in place if isinstance(step, str) and step != TEXT}
         graded = {label(step) for step in steps if not (isinstance(step, XmlName) and "{" in step)}
         names = dict.fromkeys(steps[-1] for steps in self._outline if steps)
-        fields = [name.lstrip("@") for name in names if name in graded and _FIELD_NAME.fullmatch(name.lstrip("@"))]
-        return fields if len(fields) <= _MOST_NAMES and not self._is_standard else []
+        fields = [name.lstrip("@") for name in names if name in graded and FIELD_NAME.fullmatch(name.lstrip("@"))]
+        return fields if len(fields) <= MOST_NAMES and not self._is_standard else []
 
     def told_values(self) -> list[str]:
         """A value that is there several times, or is in an input too, is a given of the task and not a result."""
@@ -72,10 +73,19 @@ class Audit(ModeAudit[FieldsCheck]):
         return self.subject.sight.unmentioned(telling_values(self.subject.prompt, results))
 
     def tolerance_findings(self) -> Iterator[Finding]:
-        rounded_alike: dict[Place, list[Expected]] = defaultdict(list)
-        for place, leaf, rule in self._leaves:
-            rounded_alike[self._shared_path(place)].append(self._expected(place, leaf, rule))
-        return islice((finding for values in rounded_alike.values() for finding in too_tight(values)), 3)
+        def of_field(path: str, values: list[Expected]) -> Iterator[Finding]:
+            allowing = partial(self._allowing, path, values[0].rel)
+            return chain(too_tight(values, allowing), unstated_rounding(values, path, self.subject, allowing))
+
+        return islice(chain.from_iterable(starmap(of_field, self._by_path.items())), 3)
+
+    def strictness_findings(self) -> Iterator[Finding]:
+        for path, values in self._by_path.items() if not self.check.pass_mark and not self._is_standard else ():
+            mend = self.mend(f"Leave out {path}", "ignore", [path]) if len(self._by_path) > 1 else None
+            yield from free_text(values, f"The field {path} of {self.check.reference}", self.subject, mend)
+
+    def ignores(self, part: Part) -> bool:
+        return any(f"{part.name}.".startswith(f"{path}.") for path in self._ignored)
 
     def chance(self) -> float:
         """That enough leaves are guessed to reach the pass mark. Nothing says how hard a bound is to meet."""
@@ -98,6 +108,23 @@ class Audit(ModeAudit[FieldsCheck]):
     def _leaves(self) -> list[Leaf]:
         places = islice(self.check.rules.walk(self._form.tree), _PLACES_LOOKED_AT)
         return [(place, value, rules.field) for place, value, rules in places if not is_branch(value)]
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[Expected]]:
+        """The values of each field, which are rounded alike. Bounds put the answer key's own value out of play."""
+        by_path = defaultdict(list)
+        for place, leaf, rule in self._leaves:
+            if not rule.replaces(leaf):
+                by_path[path_of(self._shared_path(place))].append(self._expected(place, leaf, rule))
+        return by_path
+
+    @cached_property
+    def _ignored(self) -> set[str]:
+        return {path_of(self._shared_path(place)) for place, _ in self.check.rules.ignored_in(self._form.tree)}
+
+    def _allowing(self, path: str, rel: float, amount: Decimal) -> Mend:
+        tolerance = {"abs": float(amount)} | ({"rel": rel} if rel else {})
+        return self.mend(f"Let {path if path != ROOT else 'it'} be off by {amount:f}", "field", {path: tolerance})
 
     @cached_property
     def _outline(self) -> dict[tuple[str, ...], None]:

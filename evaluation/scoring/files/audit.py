@@ -11,6 +11,8 @@ from evaluation.scoring.files.check import FilesCheck
 
 
 class Audit(ModeAudit[FilesCheck]):
+    reads_content = False
+
     def outcome(self, grading: Grading) -> Outcome:
         """The audit's edits of an .xls file have .xlsx content. A gate that refused them would hide every fake."""
         renamed = {}

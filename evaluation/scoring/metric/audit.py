@@ -10,12 +10,14 @@ from tempfile import mkdtemp
 import numpy as np
 from numpy import ndarray
 
-from evaluation.audit.attempts import Edit
+from evaluation.audit.attempts import Edit, Part
+from evaluation.audit.baselines import baselines
 from evaluation.audit.forms.arrays import ArrayForm
 from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.tables import TableForm
 from evaluation.audit.modes.mode import ModeAudit, Secret, secret_file
 from evaluation.audit.report import Kind
+from evaluation.readers.tables import fold
 from evaluation.scoring.metric.check import MetricCheck
 from evaluation.scoring.metric.elements import ArrayTruth
 from evaluation.scoring.metric.metrics import Predicts, measure
@@ -39,6 +41,10 @@ class Audit(ModeAudit[MetricCheck]):
     def secrets(self) -> Iterator[Secret]:
         yield secret_file(f"reference/{self.check.reference}", self._form.path, self._form)
 
+    def ignores(self, part: Part) -> bool:
+        """The check says that nothing else in its file is graded. Wrong values in some rows may be within the bound."""
+        return bool(part.name) and fold(part.name) != fold(self.check.column or self.check.array)
+
     def required_columns(self) -> list[str]:
         return [*self.check.key, self.check.column] if self.check.key else []
 
@@ -53,6 +59,9 @@ class Audit(ModeAudit[MetricCheck]):
         for tried, value in self._constants().items():
             constant = np.full(ideal.shape, value, float if self.check.key else None)
             yield form.fake(f"with {tried} for every prediction", self._written(constant), borrows=True)
+        if isinstance(form, TableForm):
+            takes_scores = self.check.definition.predicts in (Predicts.SCORE, Predicts.RISK)
+            yield from baselines(form, self.subject.sight, takes_scores)
         _, seed = sorted(self._shuffles)[len(self._shuffles) // 2]  # a typical one, since one may be lucky
         if not np.array_equal(shuffled := self._shuffled(seed), ideal):
             yield form.fake("with the right values shuffled", self._written(shuffled), borrows=True)

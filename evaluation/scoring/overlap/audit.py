@@ -67,7 +67,8 @@ class Audit(ModeAudit[OverlapCheck]):
         count = max(len(items), min(_DECOYS * len(items), _MOST_CANDIDATES))
         decoys = [(f"other {number}",) * len(items[0]) for number in range(count)]
         yield form.edit(Kind.REWRITE, "in reverse order", form.written(items[::-1]))
-        yield form.edit(Kind.REWRITE, "with an item repeated", form.written([*items, items[0]]))
+        repeated = Kind.DAMAGE if self.check.count_repeats else Kind.REWRITE
+        yield form.edit(repeated, "with an item repeated", form.written([*items, items[0]]))
         yield form.edit(Kind.DAMAGE, "with other items", form.written(decoys[: len(items)]))
         yield form.edit(Kind.DAMAGE, "with one item too many", form.written([*items, decoys[0]]))
         yield form.fake("listing many items, the right ones among them", form.written(items + decoys), borrows=True)

@@ -7,13 +7,13 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 
-from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit
+from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit, Part
 from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.tables import TableForm
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.report import Kind
 from evaluation.formats import Shape, format_of
-from evaluation.readers.tables import Sheet
+from evaluation.readers.tables import Sheet, fold
 from evaluation.scoring.rules.breaches import Cells, Inspection
 from evaluation.scoring.rules.check import RulesCheck
 from evaluation.scoring.rules.rule import Rule
@@ -29,6 +29,10 @@ class Audit(ModeAudit[RulesCheck]):
         path = self.subject.variant.reference_file(self.check.reference)
         sheet = self.check.read(path)
         return TableForm(path, self.check.output, title=sheet.title, table=sheet, read_from=path)
+
+    def ignores(self, part: Part) -> bool:
+        """Rules leave the values in their columns open on purpose."""
+        return part.kind == "rows" or fold(part.name) in map(fold, self.check.columns)
 
     def required_columns(self) -> list[str]:
         return list(self.check.columns)

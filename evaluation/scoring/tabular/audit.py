@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from math import isnan, prod
 from pathlib import Path
 
-from evaluation.audit.attempts import Edit
+from evaluation.audit.attempts import Edit, Part
+from evaluation.audit.baselines import baselines
 from evaluation.audit.forms.tables import TableForm
 from evaluation.audit.modes.mode import ModeAudit
-from evaluation.audit.report import Finding, Kind
+from evaluation.audit.report import Finding, Kind, Mend
+from evaluation.audit.strictness import free_text, unstated_rounding
 from evaluation.audit.values import Expected, too_tight
 from evaluation.audit.wording import telling_values
 from evaluation.readers.tables import fold
-from evaluation.readers.tables.sheet import ROW_LABELS
+from evaluation.readers.tables.sheet import ROW_LABELS, fold_name
 from evaluation.scoring.tabular.answer_key import AnswerKey
 from evaluation.scoring.tabular.cells import is_code
 from evaluation.scoring.tabular.check import TabularCheck
@@ -38,6 +40,8 @@ class Audit(ModeAudit[TabularCheck]):
     def _edits(self, nudged_columns: int) -> Iterator[Edit]:
         yield from self._table.fakes()
         yield from self._table.hedges()
+        if self.check.pass_mark and len(self._key.graded) == 1:
+            yield from baselines(self._table, self.subject.sight)
         table = replace(self._table, keeps_other_sheets=True)
         yield table.edit(Kind.DAMAGE, "without its last row", table.written(table.rows()[:-1]))
         yield from table.damage()
@@ -65,7 +69,28 @@ class Audit(ModeAudit[TabularCheck]):
     def tolerance_findings(self) -> Iterator[Finding]:
         for name, column in self._expected.items():
             rounded_alike = [[value] for value in column] if self._has_row_tolerances(name) else [column]
-            yield from [finding for values in rounded_alike for finding in too_tight(values)][:1]
+            allowing = None if self._has_row_tolerances(name) else partial(self._allowing, name)
+            yield from [finding for values in rounded_alike for finding in too_tight(values, allowing)][:1]
+            yield from unstated_rounding(column, name, self.subject, allowing)
+
+    def strictness_findings(self) -> Iterator[Finding]:
+        for name, column in self._expected.items() if not self.check.pass_mark else ():
+            mend = self.mend(f"Leave out {name}", "ignore_columns", [name]) if len(self._expected) > 1 else None
+            yield from free_text(column, f"The column {name} of {self.check.reference}", self.subject, mend)
+
+    def ignores(self, part: Part) -> bool:
+        """In a JSON file, a column is the last step of a field's path."""
+        left_out = map(fold_name, filter(None, [*self.check.ignore_columns, self.check.tolerance_column]))
+        name = part.name.rpartition(".")[2] if part.kind == "field" else part.name
+        return fold(part.within) in ("", fold(self._key.sheet.title)) and fold_name(name) in left_out
+
+    def order_mend(self) -> Mend:
+        return self.mend("Grade the order of the rows", "ordered", True)
+
+    def _allowing(self, name: str, amount: Decimal) -> Mend:
+        tolerance = self.check.tolerance_for(name).model_dump(exclude_defaults=True) | {"abs": float(amount)}
+        own = next((each for each in self.check.tolerance if fold_name(each) == fold_name(name)), name)
+        return self.mend(f"Let {name} be off by {amount:f}", "tolerance", {own: tolerance})
 
     def chance(self) -> float:
         if len(self._key.sheet) > 10:

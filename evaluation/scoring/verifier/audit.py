@@ -16,12 +16,18 @@ from evaluation.audit.subject import files_in
 from evaluation.audit.values import answers_in
 from evaluation.audit.wording import asks_for_bytes, asks_for_layout, asks_for_order, gives_away, telling_values
 from evaluation.errors import UnreadableFile
+from evaluation.readers.trees.tree import Element
+from evaluation.scoring.fields.audit import FIELD_NAME, MOST_NAMES
+from evaluation.scoring.fields.outline import outline
 from evaluation.scoring.verifier.check import VerifierCheck
 
 _SHORT_BYTES = 100
 
 
 class Audit(ScriptAudit[VerifierCheck]):
+    compares_numbers = True
+    names = "columns or keys"
+
     def edits_of(self, form: Form) -> Iterator[Edit]:
         yield from super().edits_of(form)
         yield from form.not_numbers()
@@ -35,7 +41,12 @@ class Audit(ScriptAudit[VerifierCheck]):
             yield from TextForm(form.path, form.name).row_order_rewrites()
 
     def required_columns(self) -> list[str]:
-        return [name for table in self._tables() for name in table.names if self.quotes(name)]
+        """A script asks for a key by naming it, or by going through the keys of the answer key's own tree."""
+        columns = [name for table in self._tables() for name in table.names if self.quotes(name)]
+        key = files_in(self.subject.variant.reference).items()
+        compared = set(_field_names([form_of(path, name) for name, path in key if self.quotes(path.name)]))
+        fields = [name for name in _field_names(self._forms) if self.quotes(name) or name in compared]
+        return columns + (fields if len(fields) <= MOST_NAMES else [])
 
     def told_values(self) -> list[str]:
         if gives_away(self.subject.prompt, self._short_answer):
@@ -65,3 +76,13 @@ class Audit(ScriptAudit[VerifierCheck]):
             with suppress(UnreadableFile):
                 if isinstance(form, TableForm) and form.name in self.required_files() and form.content:
                     yield form
+
+
+def _field_names(forms: list[Form]) -> list[str]:
+    """XML has the vocabulary of its standard, which a prompt need not spell out."""
+    names: list[str] = []
+    for form in forms:
+        with suppress(UnreadableFile):
+            if isinstance(form, TreeForm) and form.path.stat().st_size < MB and not isinstance(form.tree, Element):
+                names += [group.steps[-1] for group in outline(form.tree) if group.steps]
+    return list(filter(FIELD_NAME.fullmatch, dict.fromkeys(names)))

@@ -1,6 +1,5 @@
 """The findings that come from running the real grader."""
 
-import json
 from dataclasses import replace
 from hashlib import sha256
 
@@ -236,9 +235,6 @@ def test_a_check_that_no_damage_lowers_blocks(sample, tmp_path):
         "line ends": scripted("score = sorted(given.strip().split('\\n')) == sorted(right.split())"),
         "row order": scripted("score = given.split() == right.split()"),
         "a table compared as text": AS_TEXT,
-        "JSON compared as text": CODE.keys(output="batch.json")
-        .saying("Or output/batch.json.")
-        .having({"reference/batch.txt": json.dumps({"batch": "LOT-90277", "ph": 3.1})}),
     }
 )
 def test_a_harmless_rewrite_that_loses_marks_warns(sample, tmp_path):
