@@ -18,7 +18,7 @@ usage: lastexam COMMAND [--help]
 Tasks, with no site   score, audit, run, desktop
 Sending results       submit
 Running a site        serve, createsuperuser, prepare, doctor, verify-files, backup, restore
-Releases              rotate, verify-release, import-reported
+Releases              rotate, audit-pool, verify-release, import-reported
 The ALE harness       import-tasks, attach-data, import-runs, export-task, export-runs
 
 Django's own commands work too; `lastexam help --commands` lists them."""

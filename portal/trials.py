@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from evaluation.audit import audit
+from evaluation.audit import Mend, audit
 from evaluation.errors import GraderFailure, InvalidTask, MissingPart, RefusedArchive
 from evaluation.grading import grade
 from evaluation.isolation import confined
@@ -18,14 +18,24 @@ from portal.folders import laid_out, save_folder, store_tree
 from portal.jobs import Run, enqueue
 from portal.limits import spend_model_request
 from portal.models import Folder, Person, Task, Trial
+from portal.refusals import Refused
 from portal.storable import storable
 from portal.versions import opened
 
 GRADING_SECONDS = 2 * 3600
 
 
-def start_audit(task: Task, folder: Folder, by: Person | None) -> Trial:
-    return _start(Trial(task=task, folder=folder, by=by, kind=Trial.Kind.AUDIT))
+def start_audit(task: Task, folder: Folder, by: Person | None, *, bulk: bool = False) -> Trial:
+    """One in `bulk` waits for the jobs that people are waiting for."""
+    return _start(Trial(task=task, folder=folder, by=by, kind=Trial.Kind.AUDIT), bulk=bulk)
+
+
+def mend_offered(trial: Trial, finding: str) -> Mend:
+    """That of one of an audit's findings, which is given by its place in the report."""
+    mends = {str(place): each.mend for place, each in enumerate(trial.report.findings if trial.report else ())}
+    if not (mend := mends.get(finding)):
+        raise Refused("The audit offers no such change.", field="finding")
+    return mend
 
 
 def try_output(task: Task, folder: Folder, by: Person, output: Folder, variant: str = "") -> Trial:
@@ -38,11 +48,11 @@ def try_agent(task: Task, folder: Folder, by: Person, command: str, variant: str
 
 
 @transaction.atomic
-def _start(trial: Trial, queue: str = "default") -> Trial:
+def _start(trial: Trial, queue: str = "default", bulk: bool = False) -> Trial:
     if trial.by and _may_ask_the_judge(trial.folder):
         spend_model_request(trial.by)
     trial.save()
-    trial.job = enqueue(carry_out, queue=queue, trial_id=trial.pk)
+    trial.job = enqueue(carry_out, queue=queue, bulk=bulk, trial_id=trial.pk)
     trial.save(update_fields=["job"])
     return trial
 

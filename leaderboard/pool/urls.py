@@ -2,7 +2,7 @@ from django.urls import include, path
 from rest_framework.routers import SimpleRouter
 
 from leaderboard.pool import api
-from leaderboard.pool.views import overview, publishing, releases
+from leaderboard.pool.views import auditing, overview, publishing, releases
 
 router = SimpleRouter(use_regex_path=False)
 router.register("releases", api.Releases, "api-release")
@@ -13,6 +13,7 @@ urlpatterns = [
     path("pool/rotation/", publishing.rotate, name="rotate"),
     path("pool/regrade/", publishing.regrade, name="regrade"),
     path("pool/regrade/start/", publishing.start_regrade, name="start-regrade"),
+    path("pool/audit/", auditing.pool_audit, name="pool-audit"),
     path("releases/", releases.releases, name="releases"),
     path("releases/<slug:slug>/", releases.release, name="release"),
     path("releases/<slug:slug>/seals.txt", releases.seals, name="release-seals"),

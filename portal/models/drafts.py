@@ -34,6 +34,7 @@ class Draft(models.Model):
     time_limit_seconds = models.PositiveBigIntegerField(default=18_000)
     expected_output = models.TextField(blank=True)
     described_check = models.TextField(blank=True, help_text="In words, for the engineer to write as a script.")
+    not_graded = models.JSONField(default=list, help_text="Parts of the answer key left out on purpose.")
     hours = models.FloatField(null=True, blank=True, help_text="How long the original work took.")
     rights_confirmed = models.BooleanField(default=False)
     variants = models.JSONField(default=list, help_text="Their names, since a new one has no files yet.")

@@ -47,11 +47,11 @@ def blocks(version: TaskVersion) -> list[Block]:
     """From every audit of the version: auditing an unsteady grader until it is lucky clears nothing."""
     waivers = {waiver.finding: waiver for waiver in version.waivers.select_related("operator")}
     reports = [report for audit in audits_of(version).reverse() if (report := audit.report)]
-    found = {_fingerprint(each): each for report in reports for each in report.findings if each.severity == "block"}
+    found = {fingerprint_of(each): each for report in reports for each in report.findings if each.severity == "block"}
     return [Block(fingerprint, finding, waivers.get(fingerprint)) for fingerprint, finding in found.items()]
 
 
-def _fingerprint(finding: Finding) -> str:
+def fingerprint_of(finding: Finding) -> str:
     identity = (finding.code.value, finding.variant, finding.tried or finding.message)
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 

@@ -5,6 +5,7 @@ from review.models import Delivery
 
 of_a_version = [
     path("audit/", views.audit, name="run-audit"),
+    path("audit/<int:pk>/mend/", views.mend, name="mend-finding"),
     path("write/", views.write_file, name="write-file"),
     path("remove/", views.remove_file, name="remove-file"),
     path("add/", views.upload, {"purpose": Delivery.Purpose.ADD}, name="add-files"),

@@ -6,16 +6,18 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from portal.access import SignedInRequest, signed_in, trials_for
 from portal.forms import posted
 from portal.models import Job, Role, State, TaskVersion, Trial
+from portal.trials import mend_offered
 from review.answer_keys import note_file
 from review.changes import text_of
 from review.dry_run import audits, building, claims, forms, outcome
 from review.dry_run.deliveries import deliver
+from review.dry_run.mending import mend_version
 from review.dry_run.queue import dry_run_queue
 from review.gates import newest
 from review.models import Decision, Delivery, Verdict
@@ -95,6 +97,15 @@ def release(request: SignedInRequest, slug: str) -> HttpResponse:
 @engineering
 def audit(request: SignedInRequest, slug: str, number: int) -> HttpResponse:
     audits.run_audit(request.user, reviewed_version(request, slug, number))
+    return redirect("dry-run", slug)
+
+
+@require_POST
+@engineering
+def mend(request: SignedInRequest, slug: str, number: int, pk: int) -> HttpResponse:
+    version = reviewed_version(request, slug, number)
+    offered = mend_offered(get_object_or_404(audits.audits_of(version), pk=pk), request.POST.get("finding", ""))
+    mend_version(request.user, version, offered)
     return redirect("dry-run", slug)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from evaluation.coverage import may_have_sheets
+from evaluation.formats import companions_of
 from portal.drafts.builder.answer_key import read_answer
 from portal.drafts.builder.form import CheckForm
 from portal.drafts.builder.inspection import sheets_left_out
@@ -39,8 +40,10 @@ def ungraded_answers(draft: Draft) -> list[str]:
     rows = list(draft.checks.all())
     if _has_script(draft, rows):
         return []
-    graded = {row.answer_file for row in rows}
-    return [name for name in answer_key(draft) if name not in graded]
+    graded = {*draft.not_graded, *(row.answer_file for row in rows)}
+    key = answer_key(draft)
+    graded |= {each for name in graded for each in companions_of(name, key)}
+    return [name for name in key if name not in graded]
 
 
 def ungraded_sheets(draft: Draft) -> dict[str, list[str]]:
@@ -51,7 +54,9 @@ def ungraded_sheets(draft: Draft) -> dict[str, list[str]]:
     for name in filter(may_have_sheets, dict.fromkeys(names)):
         with suppress(Refused):  # the check's own page says why its file cannot be read
             checks = [row.settings for row in rows if row.settings.get("reference") == name]
-            found[name] = read_answer(draft, name, sheets_left_out, checks)
+            sheets = read_answer(draft, name, sheets_left_out, checks)
+            stated = set(draft.not_graded)
+            found[name] = [each for each in sheets if not stated & {f"{name}: sheet {each}", f"{name}: table {each}"}]
     return {name: sheets for name, sheets in found.items() if sheets}
 
 

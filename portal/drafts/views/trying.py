@@ -9,12 +9,14 @@ from portal.access import SignedInRequest
 from portal.drafts.areas import examples
 from portal.drafts.errands import errands_of
 from portal.drafts.forms import AnswerForm
+from portal.drafts.mending import mend_draft, stop_leaving_out
 from portal.drafts.steps import Step
 from portal.drafts.trying import check_task, keep_example, try_answer
 from portal.drafts.views.frame import framed, own_draft, to_step
 from portal.forms import posted
 from portal.models import Draft, Errand
 from portal.refusals import shown_on
+from portal.trials import mend_offered
 
 
 @own_draft
@@ -42,4 +44,21 @@ def keep(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
 @own_draft
 def audit(request: SignedInRequest, draft: Draft) -> HttpResponse:
     check_task(draft)
+    return to_step(draft, Step.TRY, "audit")
+
+
+@require_POST
+@own_draft
+def mend(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
+    offered = mend_offered(get_object_or_404(draft.task.trials, pk=pk), request.POST.get("finding", ""))
+    mend_draft(draft, offered)
+    messages.success(request, f"Changed: {offered.label}.")
+    check_task(draft)
+    return to_step(draft, Step.TRY, "audit")
+
+
+@require_POST
+@own_draft
+def grade_again(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    stop_leaving_out(draft, request.POST.get("name", ""))
     return to_step(draft, Step.TRY, "audit")

@@ -1,0 +1,29 @@
+"""The changes of one setting that an audit offers to a draft's author."""
+
+from evaluation.audit import Mend
+from evaluation.scoring.check import parse_check
+from portal.drafts.editing import changing
+from portal.models import Draft
+from portal.refusals import Refused
+
+
+def mend_draft(draft: Draft, mend: Mend) -> None:
+    with changing(draft):
+        if mend.check is None:
+            _set_not_graded(draft, mend.applied_to({"not_graded": draft.not_graded})["not_graded"])
+            return
+        rows = [row for row in draft.checks.all() if row.finished and row.finished.to_dict() == mend.check]
+        if not rows:
+            raise Refused("That check has changed since. Check your task again.", status=409)
+        rows[0].settings, rows[0].writer = parse_check(mend.applied_to(mend.check)).to_dict(), ""
+        rows[0].save()
+
+
+def stop_leaving_out(draft: Draft, name: str) -> None:
+    with changing(draft):
+        _set_not_graded(draft, [each for each in draft.not_graded if each != name])
+
+
+def _set_not_graded(draft: Draft, names: list[str]) -> None:
+    draft.not_graded = names
+    draft.save(update_fields=["not_graded"])

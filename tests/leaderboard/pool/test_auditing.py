@@ -1,0 +1,55 @@
+"""Auditing the accepted tasks again."""
+
+import io
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from leaderboard.pool.auditing import audit_pool, audited_pool
+from portal import jobs
+from portal.models import Role, State, Task, Trial
+from tests.people import client_of, make_person
+from tests.tasks import make_task, task_files
+
+BY_TEXT = task_files("Compared as text") | {"reference/costs.json": '{"item": "Cement", "amount": 1053.5}'}
+BY_TEXT["task.toml"] += '[[check]]\nmode = "exact"\noutput = "costs.json"\nreference = "costs.json"\n'
+
+
+@pytest.fixture
+def pool(db):
+    return make_task(), make_task(files=BY_TEXT), make_task(state=State.DRY_RUN)
+
+
+def states():
+    return [(each.version.title, each.state) for each in audited_pool()]
+
+
+def test_an_operator_audits_the_pool_and_sees_which_tasks_need_a_correction(pool):
+    client, before = client_of(make_person(Role.OPERATOR)), list(Task.objects.values())
+    assert "Not audited since the upgrade" in client.get(reverse("pool-audit")).text
+    assert "Started 2 audits." in client.post(reverse("pool-audit"), follow=True).text
+    assert "Started 0 audits." in client.post(reverse("pool-audit"), follow=True).text
+    jobs.work_off()
+    assert states() == [("Compared as text", "Needs a correction"), ("Cost schedule", "Passed")]
+    shown = client.get(reverse("pool-audit")).text
+    assert ("too-strict" in shown, "1053.5" in shown) == (True, False)
+    assert list(Task.objects.values()) == before
+    assert client_of(make_person(Role.ENGINEER)).post(reverse("pool-audit")).status_code in (403, 404)
+
+
+def test_a_pass_from_before_the_upgrade_does_not_count(pool):
+    audit_pool(None)
+    jobs.work_off()
+    for trial in Trial.objects.all():
+        trial.outcome = {"findings": [], "untested": [], "trials": trial.outcome["trials"], "verdict": "pass"}
+        trial.save()
+    assert {state for _, state in states()} == {"Not audited since the upgrade"}
+
+
+def test_the_command_needs_no_worker_and_fails_if_a_task_needs_a_correction(pool):
+    with pytest.raises(CommandError, match="No board has changed"):
+        call_command("audit_pool", "--json", stdout=(printed := io.StringIO()))
+    tasks = json.loads(printed.getvalue())
+    assert [(each["task"], each["state"]) for each in tasks] == [(pool[1].slug, "blocked"), (pool[0].slug, "passed")]
