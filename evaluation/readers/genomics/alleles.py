@@ -37,7 +37,7 @@ class Allele:
         """A field that is not declared is known by the number of its values."""
         own, alleles, declared = self.index, self.among + 1, self.lengths.get(field)
         kinds = "ARG" if declared is None else declared
-        if declared in (None, "."):
+        if declared in (None, ".", "-1"):
             kinds = _RESERVED.get(field.partition("/")[2], kinds)
         if "A" in kinds and count == self.among:
             return (own - 1,)

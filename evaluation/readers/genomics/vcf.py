@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import pysam
@@ -17,9 +17,12 @@ from evaluation.readers.genomics.lines import faulty_line, packed, read_lines, w
 from evaluation.readers.genomics.vcf_writer import vcf_lines
 from evaluation.readers.tables.delimited import write_delimited
 from evaluation.readers.tables.gathering import Record, as_grids, gathered
-from evaluation.readers.tables.sheet import Grid, Sheet
+from evaluation.readers.tables.sheet import MAX_CELLS, Grid, Sheet, too_many_cells
+
+Entry = tuple[dict[str, str], Allele, tuple[str, ...]]  # the cells of a site, its allele, and the cells of its line
 
 _HEADER = re.compile(r'(?i)"?#? ?CHROM"?\s+"?POS"?\s')
+_CALL = (*SITE, SAMPLE, GENOTYPE)
 _FIXED = 8  # columns, before FORMAT and the samples
 
 
@@ -43,7 +46,7 @@ def vcf_tables(path: Path) -> tuple[Sheet, ...]:
     variants = gathered(file.variants(), (*SITE, "id", "qual", "filter"), VARIANTS, path.name)
     if not file.samples:
         return (variants,)
-    return variants, gathered(file.genotypes(), (*SITE, SAMPLE, GENOTYPE), GENOTYPES, path.name)
+    return variants, gathered(file.genotypes(), _CALL, GENOTYPES, path.name)
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class _File:
         return _cells(self.lines[self._header])[_FIXED + 1 :]
 
     def variants(self) -> Iterator[Record]:
-        for site, allele, cells in self._alleles():
+        for site, allele, cells in self._alleles:
             filters = _names(cells[6]) or "PASS"  # programs differ on what they write where no filter failed
             record = site | {"id": _names(cells[2]), "qual": "" if cells[5] == "." else cells[5], "filter": filters}
             for entry in cells[7].split(";"):
@@ -67,7 +70,7 @@ class _File:
 
     def genotypes(self) -> Iterator[Record]:
         """A sample about which a record says nothing has no row."""
-        for site, allele, cells in self._alleles():
+        for site, allele, cells in self._alleles:
             fields = [f"FORMAT/{key}" for key in "".join(cells[_FIXED : _FIXED + 1]).split(":")]
             for sample, values in zip(self.samples, cells[_FIXED + 1 :], strict=False):
                 if call := [cell for each in map(allele.cells, fields, values.split(":")) for cell in each]:
@@ -94,11 +97,18 @@ class _File:
         declared = (each for each in header.records if each.type in ("INFO", "FORMAT"))
         return {f"{each.type}/{each.get('ID')}": each.get("Number") or "." for each in declared}
 
-    def _alleles(self) -> Iterator[tuple[dict[str, str], Allele, list[str]]]:
+    @cached_property
+    def _alleles(self) -> list[Entry]:
+        if len(self.samples) * (len(self.lines) - self._header) * len(_CALL) > MAX_CELLS:
+            raise too_many_cells(self.path.name)
+        return list(self._each_allele())
+
+    def _each_allele(self) -> Iterator[Entry]:
+        allele = cache(partial(Allele, lengths=self._lengths))
         for place, line in enumerate(self.lines):
             if place == self._header or line.lstrip(' "').startswith("#") or not line.strip():
                 continue
-            cells = _cells(line)
+            cells = tuple(_cells(line))
             if len(cells) < _FIXED - 1 or not (position := whole_number(cells[1])):
                 raise faulty_line(self.path, place + 1, "is not a variant with the eight columns from CHROM to INFO")
             if len(cells) > _FIXED + 1 + len(self.samples):
@@ -106,7 +116,7 @@ class _File:
             alts = cells[4].split(",")
             for index, alt in enumerate(alts, 1):
                 site = dict(zip(SITE, (cells[0], *trimmed(position, cells[3], alt)), strict=True))
-                yield site, Allele(index, len(alts), self._lengths), [*cells, ""][: max(len(cells), _FIXED)]
+                yield site, allele(index, len(alts)), cells if len(cells) >= _FIXED else (*cells, "")
 
 
 def _cells(line: str) -> list[str]:
@@ -120,4 +130,4 @@ def _unquoted(cell: str) -> str:
 
 
 def _names(cell: str) -> str:
-    return "" if cell == "." else ";".join(sorted(set(cell.split(";")) - {"."}))
+    return ";".join(sorted(set(cell.split(";")) - {"."})) if ";" in cell else cell.strip(".")

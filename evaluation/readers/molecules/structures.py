@@ -21,7 +21,7 @@ from evaluation.readers.tables.sheet import Sheet, fold_name
 MAX_ATOMS = 2000  # canonical ranking slows down steeply, and a long chain can overflow RDKit's stack
 
 _LONGEST_SMILES = 10 * MAX_ATOMS
-_CHARGE_SEPARATED = Chem.MolFromSmarts("[S+,P+,Se+]-[O-]")  # programs differ on S=O and [S+][O-]
+_CHARGE_SEPARATED = Chem.MolFromSmarts("[S,P,Se;+,+2]-[O-]")  # programs differ on S=O and [S+][O-]
 _OLD_WEDGES = re.compile(r"^(M  V30 [\d ]+ CFG=)([46])\b", re.MULTILINE)  # Open Babel puts V2000's codes into V3000
 _NUMBERED = rdqueries.HasPropQueryAtom("molAtomMapNumber")
 
@@ -118,12 +118,16 @@ def _spelling(molecule: Chem.Mol) -> str:
 
 def _tidied(given: Chem.Mol) -> Chem.Mol:
     """Raises ValueError if it breaks the rules of valence or aromaticity."""
-    molecule = Chem.RemoveHs(given, _HYDROGENS, sanitize=True)
+    molecule = Chem.Mol(given)
+    Chem.SanitizeMol(molecule)
+    Chem.AssignStereochemistry(molecule)  # first, since a hydrogen may carry the mark of a double bond
+    molecule = Chem.RemoveHs(molecule, _HYDROGENS)
     for centre, oxygen in molecule.GetSubstructMatches(_CHARGE_SEPARATED):
-        if molecule.GetAtomWithIdx(centre).GetFormalCharge() > 0:
+        if (charge := molecule.GetAtomWithIdx(centre).GetFormalCharge()) > 0:
             molecule.GetBondBetweenAtoms(centre, oxygen).SetBondType(Chem.BondType.DOUBLE)
-            for index in (centre, oxygen):
-                molecule.GetAtomWithIdx(index).SetFormalCharge(0)
+            molecule.GetAtomWithIdx(centre).SetFormalCharge(charge - 1)
+            molecule.GetAtomWithIdx(oxygen).SetFormalCharge(0)
+            Chem.SanitizeMol(molecule)
     for atom in molecule.GetAtomsMatchingQuery(_NUMBERED):
         if not atom.GetAtomicNum():  # the attachment point R1 is written as [*:1] or as [1*]
             atom.SetIsotope(atom.GetIsotope() or atom.GetAtomMapNum())

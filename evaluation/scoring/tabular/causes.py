@@ -9,6 +9,7 @@ from evaluation.readers.numbers import read_number
 from evaluation.scoring.tabular.cells import ColumnComparison, is_code
 from evaluation.scoring.tabular.columns import Column
 
+_LONGEST_CODE = 40
 _WITH_WORD = re.compile(r"(?P<number>.*[\d)]) ?(?P<word>[^\d\s()]{1,12})")
 
 
@@ -34,7 +35,8 @@ def causes_in_pair(comparison: ColumnComparison, expected: str, given: str) -> I
     yield from causes_in_reference(comparison.expected, expected)
     name = comparison.expected.name
     if comparison.as_written or is_code(expected):
-        yield Cause("code", f"{expected} in {name} is compared as it is written, and not as a number.")
+        if len(expected) <= _LONGEST_CODE:
+            yield Cause("code", f"{expected} in {name} is compared as it is written, and not as a number.")
         return
     dates = comparison.expected.dates(expected) + comparison.given.dates(given)
     if len(dates) == 2 and dates[0][2:] == dates[1][2:] and not (dates[0][:4] in expected and dates[1][:4] in given):

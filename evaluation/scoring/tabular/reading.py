@@ -1,7 +1,8 @@
 """Reads a table for any mode that grades one."""
 
 import csv
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from evaluation.errors import UnreadableFile
 from evaluation.formats import Shape, extension_of, extensions, family_of, format_of, formats_of
 from evaluation.readers.genomics import GENOTYPES, INTERVALS, SEQUENCES, VARIANTS
-from evaluation.readers.molecules import MOLECULES
+from evaluation.readers.molecules import MOLECULES, NAME, SMILES
 from evaluation.readers.tables import Sheet, choose_table, read_table
 from evaluation.readers.tables.delimited import read_delimited
 from evaluation.readers.tables.sheet import ROW_LABELS, fold_name
@@ -18,6 +19,7 @@ from evaluation.readers.workbooks import UNCALCULATED, Workbook, read_cells
 from evaluation.readers.workbooks.recalculation import calculated, cannot_calculate
 
 _RECORDS = (MOLECULES, VARIANTS, GENOTYPES, INTERVALS, SEQUENCES)
+_VCF_FIELD = re.compile(r"(?:INFO|FORMAT)/([^[]+)")
 _ALSO_DELIMITED = (".vcf", ".bed", ".smi", ".smiles")
 
 
@@ -75,6 +77,15 @@ def is_workbook(path: Path) -> bool:
 def holds_records(name: str | Path) -> bool:
     """Whether it is a file of molecules, variants, intervals or sequences."""
     return family_of(name) in _RECORDS
+
+
+def names_to_state(names: Iterable[str], output: str) -> list[str]:
+    """Of the graded columns, those that the agent has to be told. A format of records names most of its own."""
+    if not holds_records(output):
+        return list(names)
+    if family_of(output) == MOLECULES:
+        return [name.removesuffix(" (property)") for name in names if name not in (SMILES, NAME)]
+    return list(dict.fromkeys(field[1] for field in map(_VCF_FIELD.match, names) if field))
 
 
 def sheet_names(path: Path) -> tuple[str, ...]:

@@ -9,13 +9,13 @@ import numpy as np
 
 from evaluation.readers.tables import fold
 from evaluation.results import Outcome, Table
-from evaluation.scoring.tabular.answer_key import AnswerKey
+from evaluation.scoring.tabular.answer_key import POSITION, AnswerKey
 from evaluation.scoring.tabular.causes import Cause, assumptions, causes_in_output, causes_in_pair, causes_in_reference
 from evaluation.scoring.tabular.cells import ColumnComparison
 from evaluation.scoring.tabular.columns import Column, Flags
 from evaluation.scoring.tabular.order import in_order
 from evaluation.scoring.tabular.rows import Matching, Positions
-from evaluation.scoring.tabular.structures import StructureDifferences, labelled, not_valid
+from evaluation.scoring.tabular.structures import StructureDifferences, label_of, labelled, not_valid
 
 _SHOWN = 20  # rows in a table of evidence
 _EXAMINED = 1000  # wrong cells in a column, and unmatched rows, that are searched for a cause
@@ -149,7 +149,8 @@ class TableReport:
         for comparison in self.comparisons:
             yield from assumptions(comparison)
         for miss in self._misses:
-            yield from causes_in_pair(miss.comparison, miss.expected, miss.given)
+            if miss.comparison.expected.name not in self.answers.structures:
+                yield from causes_in_pair(miss.comparison, miss.expected, miss.given)
         for expected, given in zip(self.answers.index.columns, self.keys, strict=True):
             for row in self.rows.unknown[:_EXAMINED]:
                 yield from causes_in_output(given, given.cells[row])
@@ -160,10 +161,15 @@ class TableReport:
     def _structures(self) -> StructureDifferences:
         names, expected, found = self.answers.structures, self.answers.sheet, self.keys[0].sheet
         misses = [miss for miss in self._misses if miss.comparison.expected.name in names][:_SHOWN]
-        wrong = [(miss.expected, miss.given, labelled(expected, names, [miss.row])[0][1]) for miss in misses]
+        wrong = [(miss.expected, miss.given, self._label(miss.row)) for miss in misses]
         surplus = [*self.rows.unknown[:_SHOWN], *self.rows.repeated[:_SHOWN]]
         missing = list(self.rows.missing[:_SHOWN])
         return StructureDifferences(labelled(expected, names, missing), labelled(found, names, surplus), wrong)
+
+    def _label(self, row: int) -> str:
+        key = [column for column in self.answers.index.columns if column.name not in self.answers.structures]
+        is_named = key and key[0].name != POSITION
+        return ", ".join(_cells(key, row)) if is_named else label_of(self.answers.sheet, row)
 
     def _evidence(self) -> Iterator[Table]:
         key = self.answers.index.columns

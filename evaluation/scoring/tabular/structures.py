@@ -100,13 +100,14 @@ def not_valid(sheet: Sheet, names: Collection[str], file_name: str) -> str:
 
 
 def labelled(sheet: Sheet, names: Collection[str], rows: Sequence[int]) -> list[Labelled]:
-    """The first structures of those rows."""
-    labels = next((sheet[name] for name in sheet.names if _NAMES_A_ROW.fullmatch(fold(name))), None)
-    return [
-        (sheet[name][row], (labels and labels[row]) or f"record {row + 1:,}")
-        for row in rows[:_DRAWN]
-        for name in filter(sheet.has, names)
-    ][:_DRAWN]
+    """Of the first of those rows, the structure in the first of the columns."""
+    own = list(filter(sheet.has, names))
+    return [(sheet[name][row], label_of(sheet, row)) for row in rows[:_DRAWN] for name in own[:1]]
+
+
+def label_of(sheet: Sheet, row: int) -> str:
+    labels = (sheet[name][row] for name in sheet.names if _NAMES_A_ROW.fullmatch(fold(name)))
+    return next(filter(None, labels), f"record {row + 1:,}")
 
 
 def _holds_molecules(sheet: Sheet, file_name: str) -> bool:
