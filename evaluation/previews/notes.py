@@ -50,7 +50,7 @@ def _drawn(piece: Piece, notes: np.ndarray) -> bytes:
     layers = [Layer(notes[notes["part"] >= len(named)], GREY), *reversed(layers)]
     first, end, close = notes["onset"].min(), ends(notes).max(), CLOSE_UP["seconds"]
     panels = {"The whole piece": piano_roll(layers, 0, end, "seconds")}
-    if end > 3 * close:
+    if end > 4 * close:
         panels["Its start"] = piano_roll(layers, first, first + close, "seconds")
     legend = [(colour, _fitted(name, at)) for at, (colour, name) in enumerate(named)]
     others = [(GREY, "Other parts")] * (len(piece.parts) > len(named))

@@ -10,9 +10,10 @@ from evaluation.pictures import Colour
 from evaluation.previews.timeline import FAINT, GRID, LEFT, WIDTH, Timeline
 from evaluation.readers.notes.piece import ends, pitch_name
 
-CLOSE_UP = {"seconds": 12, "beats": 24}  # so much of a piece can be read note by note
+CLOSE_UP = {"seconds": 8, "beats": 16}  # so much of a piece can be read note by note
 
 _HEIGHT, _TALLEST_ROW, _FEWEST_ROWS = 300, 12, 13
+_MOST_STRESSED = 300  # more flags and outlines than these would hide the notes
 _BLACK_KEYS = (1, 3, 6, 8, 10)
 
 
@@ -33,6 +34,8 @@ def piano_roll(layers: Sequence[Layer], start: float, end: float, unit: str) -> 
     _draw_keys(panel, pitches, row)
     panel.rule()
     for layer, notes in zip(layers, shown, strict=True):
+        if len(notes) > _MOST_STRESSED:
+            layer = Layer(notes, layer.colour)
         left, right = (panel.x(times.clip(start, end)).round() for times in (notes["onset"], ends(notes)))
         tops = panel.top + (pitches[-1] - notes["pitch"].clip(pitches[0], pitches[-1])) * row
         for box in set(zip(left.tolist(), right.tolist(), tops.tolist(), strict=True)):

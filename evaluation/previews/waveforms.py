@@ -32,15 +32,15 @@ def waveform(
             panel.pen.rectangle(
                 (left - 1, panel.top + place * lane, max(left, right) + 1, panel.top + (place + 1) * lane), MARKED
             )
-            panel.flag((left + right) / 2, RED)
+            panel.flag(left, RED)
     panel.rule()
-    heights = _by_pixel(envelope, end * rate).clip(0, highest) / (highest or 1) * (lane / 2 - 4)
+    heights = (_by_pixel(envelope, end * rate).clip(0, highest) / (highest or 1) * (lane / 2 - 4)).round().astype(int)
     for place, name in enumerate(names):
         middle = panel.top + place * lane + lane // 2
         panel.label(middle, name)
         panel.pen.line((LEFT, middle, LEFT + WIDTH, middle), GRID)
-        for x, height in enumerate(heights[:, place].round().tolist(), LEFT):
-            panel.pen.line((x, middle - height, x, middle + height), colour)
+        inside = abs(np.arange(lane)[:, None] - lane // 2) <= heights[:, place]
+        panel.image.paste(colour, (LEFT, middle - lane // 2), Image.fromarray(inside))
     return panel.image
 
 

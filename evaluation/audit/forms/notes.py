@@ -56,8 +56,8 @@ class NotesForm(Form):
         places = [np.flatnonzero(self.notes["part"] == at) for at in range(len(self.content.parts[:_MOST_PARTS]))]
         for name, own in zip(self.content.parts, places, strict=False):
             yield Part("part", name, partial(self._with_wrong_note, f"with a wrong note in {name}", own[len(own) // 2]))
-        for name, place in (("first", 0), ("last", -1)) if len(self.notes) else ():
-            yield Part("note", f"that is {name}", partial(self._with_wrong_note, f"with a wrong {name} note", place))
+        for name, place in (("at the start", 0), ("at the end", -1)) if len(self.notes) else ():
+            yield Part("notes", name, partial(self._with_wrong_note, f"with a wrong note {name}", place))
         if len(pitched := self.notes[~np.isin(self.notes["program"], (DRUMS, UNKNOWN))]):
             part = pitched["part"][0]
             yield Part(INSTRUMENT, self.content.parts[part], partial(self._with_other_instrument, part))

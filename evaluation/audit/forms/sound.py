@@ -72,13 +72,11 @@ class SoundForm(Form):
             yield self.edit(Kind.DAMAGE, "with its channels swapped", self.written(self.content[:, ::-1]))
 
     def parts(self) -> Iterator[Part]:
-        for name, share in (("first", 0), ("middle", 0.5), ("last", 1)):
-            yield Part(
-                "stretch", f"that is {name}", partial(self._with_beep, f"its {name} stretch", share, slice(None))
-            )
+        for name, share in (("at the start", 0), ("in the middle", 0.5), ("at the end", 1)):
+            yield Part("sound", name, partial(self._with_beep, name, share, slice(None)))
         for at, name in enumerate(channel_names(self.recording.channels)[:_MOST_CHANNELS]):
             if self.recording.channels > 1:
-                yield Part("channel", name, partial(self._with_beep, f"channel {name}", 0.5, slice(at, at + 1)))
+                yield Part("channel", name, partial(self._with_beep, f"in channel {name}", 0.5, slice(at, at + 1)))
 
     def resaves(self) -> Iterator[Edit]:
         yield self.edit(Kind.REWRITE, "saved again by another program", self.resaved())
@@ -98,4 +96,4 @@ class SoundForm(Form):
         start = round(share * (len(samples) - length))
         beep = abs(samples).max() / 2 * np.sin(2 * np.pi * 441 * np.arange(length) / rate)
         samples[start : start + length, channels] = beep[:, None]
-        return self.edit(Kind.DAMAGE, f"with a beep in {place}", self.written(samples))
+        return self.edit(Kind.DAMAGE, f"with a beep {place}", self.written(samples))

@@ -14,7 +14,7 @@ Guess = tuple[str, int]  # a sentence, and how many more notes would be right wi
 
 
 def cause(key: Piece, output: Piece, pairing: Pairing, rule: Rule) -> str:
-    """A sentence, or nothing if no guess explains half of the notes that could still pair."""
+    """A sentence, or nothing if no guess explains a third of the notes that could still pair."""
     wrong = min(len(pairing.missing), len(pairing.extra))
     best, most = "", 0
     for sentence, gain in _guesses(key, output, pairing, rule) if wrong else ():
@@ -22,7 +22,7 @@ def cause(key: Piece, output: Piece, pairing: Pairing, rule: Rule) -> str:
             best, most = sentence, gain
         if most >= wrong:
             break
-    return f"{best} That explains {most:,} of the missing notes." if most and 2 * most >= wrong else ""
+    return f"{best} That explains {most:,} of the missing notes." if most and 3 * most >= wrong else ""
 
 
 def _guesses(key: Piece, output: Piece, pairing: Pairing, rule: Rule) -> Iterator[Guess]:

@@ -27,11 +27,11 @@ def _drawn(pairing: Pairing, unit: str) -> bytes:
     end = max(ends(layer.notes).max(initial=0) for layer in layers)
     panels = {f"The whole piece, in {unit}": piano_roll(layers, 0, end, unit)}
     wrong, close = np.append(pairing.missing["onset"], pairing.extra["onset"]), CLOSE_UP[unit]
-    for caption in ("Around the first difference", "Around the next difference") if end > 2 * close else ():
+    for caption in ("Around the first difference", "Around a later one") if end > 2 * close else ():
         if len(wrong):
             start = max(min(wrong.min() - close / 4, end - close), 0)
             panels[caption] = piano_roll(layers, start, start + close, unit)
-            wrong = wrong[wrong >= start + close]
+            wrong = wrong[wrong >= start + 1.25 * close]
     named = zip(("Right", "Extra", "Missing"), layers, strict=True)
     return side_by_side(panels, [(layer.colour, f"{name}: {len(layer.notes):,}") for name, layer in named], per_row=1)
 

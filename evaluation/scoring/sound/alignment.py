@@ -8,7 +8,7 @@ from evaluation.readers.recording import Envelope, Recording, Tape
 
 _EXCERPT, _REACH = 4, 2  # seconds
 _ENCODER_DELAY = 2400  # samples. LAME adds 1,105, and AAC encoders up to 2,112
-_ALIKE = 0.5  # a correlation
+_ALIKE, _IN_STEP = 0.5, 0.99999  # correlations
 _TAPS = np.arange(-16, 17)
 
 
@@ -31,7 +31,10 @@ def find_lag(key: Recording, envelope: Envelope, output: Recording, within: floa
     start = int(np.argmax(levels >= levels.max() / 4)) * envelope.stretch - key.rate // 2
     length = min(_EXCERPT * key.rate + envelope.stretch, envelope.samples + key.rate // 2 - start)
     ours = Tape(key, key.rate, start).take(length)
-    fit = _correlations(ours, Tape(output, key.rate, start - reach).take(length + 2 * reach))
+    theirs = Tape(output, key.rate, start - reach).take(length + 2 * reach)
+    if _are_in_step(ours, theirs[reach:-reach]):
+        return Lag()
+    fit = _correlations(ours, theirs)
     near = round(within * key.rate)
     best, best_near = int(abs(fit).argmax()), reach - near + int(abs(fit[reach - near : reach + near + 1]).argmax())
     beyond = best - reach if abs(fit[best]) > max(_ALIKE, 1.01 * abs(fit[best_near])) else 0
@@ -40,10 +43,17 @@ def find_lag(key: Recording, envelope: Envelope, output: Recording, within: floa
     return Lag(best_near - reach + (_fraction(fit, best_near) if output.rate != key.rate else 0))
 
 
+def _are_in_step(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    """As most outputs are, which saves the search."""
+    product, one, other = ((a * b).mean(dtype=float) for a, b in ((ours, theirs), (ours, ours), (theirs, theirs)))
+    return bool(abs(product) > _IN_STEP * np.sqrt(one * other))
+
+
 def _correlations(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     """From -1 to 1, for each place where the excerpt fits into the longer one."""
     size, count = 2**14 * -(-len(theirs) // 2**14), len(theirs) - len(ours) + 1
-    pairs = list(zip(*(each.T for each in _as_wide(ours, theirs)), strict=True))
+    width = max(ours.shape[1], theirs.shape[1])
+    pairs = list(zip(*(np.broadcast_to(each.T, (width, len(each))) for each in (ours, theirs)), strict=True))
     cross = sum(
         np.fft.rfft(one.astype(float), size).conj() * np.fft.rfft(other.astype(float), size) for one, other in pairs
     )
@@ -51,10 +61,6 @@ def _correlations(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     energies = (running[len(ours) :] - running[:count]).clip(running[-1] * 1e-9 + 1e-30)
     own = sum(np.square(one, dtype=float).sum() for one, _ in pairs)
     return np.fft.irfft(cross, size)[:count] / np.sqrt(energies * own)
-
-
-def _as_wide(*signals: np.ndarray) -> list[np.ndarray]:
-    return [np.broadcast_to(each, (len(each), max(one.shape[1] for one in signals))) for each in signals]
 
 
 def _fraction(fit: np.ndarray, peak: int) -> float:

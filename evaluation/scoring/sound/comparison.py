@@ -16,7 +16,7 @@ from evaluation.scoring.sound.allowance import Allowance, level
 
 _MOMENT = 0.046  # seconds
 _BATCH = 64  # moments
-_EDGE = 24  # samples at each end of a file, where every resampler makes up a different continuation
+_RESAMPLED_EDGE, _LOSSY_EDGE = 24, 512  # samples at each end of a file, beyond which every program guesses
 _MOST_SPANS = 2000
 
 
@@ -42,7 +42,8 @@ class Comparison:
         self.output = Envelope(self.channels)
         self._hop = 2 ** round(log2(_MOMENT * key.rate / 2))
         self._fraction, self._allowance = lag - round(lag), allowance
-        self._edge = round(_EDGE * max(key.rate / output.rate, 1)) if key.rate != output.rate else 0
+        edge = _LOSSY_EDGE if allowance.lossy else _RESAMPLED_EDGE * (key.rate != output.rate)
+        self._edge = min(round(edge * max(key.rate / output.rate, 1)), samples // 32)
         ours, theirs = Tape(key, key.rate), Tape(output, key.rate, round(lag))
         self._run(ours, theirs, samples)
         self.output_samples = theirs.decoded
@@ -61,8 +62,8 @@ class Comparison:
                 [np.broadcast_to(each.take(size).T, (self.channels, size)) for each in (ours, theirs)]
             )
             self.output.add(fresh[self.channels :].T)
-            for edge in (-done, samples - done):
-                fresh[:, max(edge - self._edge, 0) : max(edge + self._edge, 0)] = 0
+            if self._edge:
+                fresh *= _faded(np.arange(done, done + size), samples, self._edge)
             self.products += np.einsum("it,jt->ij", fresh, fresh)
             both = np.concatenate([kept, fresh], axis=1)
             self._judge(sliding_window_view(both, 2 * self._hop, axis=1)[:, :: self._hop], done // self._hop - 2)
@@ -88,17 +89,23 @@ class Comparison:
 
     def _spectra(self, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         hertz = np.fft.rfftfreq(2 * self._hop, 1 / self.rate)
-        band = slice(hertz.searchsorted(self._allowance.lowest), hertz.searchsorted(self._allowance.highest + 1))
-        ours, theirs = np.split(np.fft.rfft(moments * _window(2 * self._hop))[..., band], 2)
+        hertz = hertz[hertz <= self._allowance.highest + 1]
+        ours, theirs = np.split(np.fft.rfft(moments * _window(2 * self._hop))[..., : len(hertz)], 2)
         if self._fraction:
-            theirs *= np.exp(2j * np.pi * hertz[band] / self.rate * self._fraction)
-        return ours, theirs, hertz[band]
+            theirs *= np.exp(2j * np.pi * hertz / self.rate * self._fraction)
+        return ours, theirs, hertz
 
     def _mark(self, spans: list[tuple[float, float]], start: float, end: float) -> None:
         """Past a limit, stretches are joined over their gaps."""
         if spans and (start <= spans[-1][1] + 1e-6 or len(spans) >= _MOST_SPANS):
             start = spans.pop()[0]
         spans.append((max(start, 0), max(end, 0)))
+
+
+def _faded(places: np.ndarray, end: int, edge: int) -> np.ndarray:
+    """A gain that is 0 around both ends of the answer key, and rises smoothly to 1."""
+    distances = np.minimum(places, abs(places - end))
+    return np.sin(np.pi / 2 * (distances / edge - 1).clip(0, 2) / 2) ** 2
 
 
 @cache
