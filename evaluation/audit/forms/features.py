@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit, Part
+from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit, Part, Renumbering
 from evaluation.audit.forms.form import Form
 from evaluation.audit.report import Kind
 from evaluation.readers.features import is_drawing, read_features, saved_features
@@ -83,20 +84,10 @@ class FeaturesForm(Form):
 
     def parts(self) -> Iterator[Part]:
         layers = list(filter(len, self.layers))
-        shapes = [
-            Part("layer", layer.name, partial(self._moved, layer))
-            if len(layers) > 1 or is_drawing(self.name)
-            else Part("column", "geometry", partial(self._moved, layer))
-            for layer in layers
-            if len(layer.vertices)
-        ]
-        attributes = (
-            Part("attribute", name, partial(self._with_other_values, layer, name), layer.name * (len(layers) > 1))
-            for layer in ([] if is_drawing(self.name) else layers)
-            for name in layer.attributes
-            if name != layer.row_number and name.lower() != "fid"
-        )
-        yield from islice((*shapes, *attributes), _MOST_PARTS)
+        named = len(layers) > 1 or is_drawing(self.name)
+        whole = [Part("layer", layer.name, partial(self._spoiled, layer)) for layer in layers if named]
+        columns = (part for layer in layers for part in self._columns(layer, layer.name * named))
+        yield from islice(whole if is_drawing(self.name) else chain(whole, columns), _MOST_PARTS)
 
     def resaves(self) -> Iterator[Edit]:
         yield self.with_each(Kind.REWRITE, "in reverse order and direction, with more vertices", _redrawn)
@@ -105,20 +96,25 @@ class FeaturesForm(Form):
         elif projected := list(_reprojected(self.layers)):
             yield self.saved(Kind.REWRITE, "in another coordinate system", projected)
 
-    def _moved(self, layer: "Layer") -> Edit:
-        """Clear of where it was, but still on the globe."""
-        from evaluation.geometry.ground import ground_of
+    def _columns(self, layer: "Layer", within: str) -> Iterator[Part]:
+        if len(layer.vertices):
+            moved = partial(self._damaged, layer, "its shapes moved away", _moved_away)
+            yield Part("column", "geometry", moved, within)
+        for name in layer.own_attributes:
+            renumbered = partial(self._renumbered, layer, name)
+            yield Part("attribute", name, partial(renumbered, _larger), within, renumbered)
 
-        step = 2 * np.ptp(layer.vertices[:, :2], axis=0).max() or 1e4 / ground_of(layer).typical[0]
-        offset = np.array([min(step, 90) if _in_degrees(layer) else step, 0, 0])
-        moved = layer.transformed(lambda vertices: vertices + offset)
-        return self.with_one(Kind.DAMAGE, f"with {layer.name or 'its shapes'} moved away", layer, moved)
+    def _spoiled(self, layer: "Layer") -> Edit:
+        names = [] if is_drawing(self.name) else layer.own_attributes
+        return self._damaged(
+            layer, f"{layer.name} changed", lambda own: _other_values(names, _larger, _moved_away(own))
+        )
 
-    def _with_other_values(self, layer: "Layer", name: str) -> Edit:
-        numbers = map(read_number, layer.attributes[name])
-        cells = [repr(2 * abs(float(number.value)) + 1000) if number else "other" for number in numbers]
-        changed = replace(layer, attributes=layer.attributes | {name: cells})
-        return self.with_one(Kind.DAMAGE, f"with other values of {name}", layer, changed)
+    def _renumbered(self, layer: "Layer", name: str, change: Renumbering) -> Edit:
+        return self._damaged(layer, f"other values of {name}", partial(_other_values, [name], change))
+
+    def _damaged(self, layer: "Layer", how: str, change: Callable[["Layer"], "Layer"]) -> Edit:
+        return self.with_one(Kind.DAMAGE, f"with {how}", layer, change(layer))
 
     def _is_same(self, layer: "Layer", other: "Layer") -> bool:
         from evaluation.geometry.ground import ground_of
@@ -127,8 +123,32 @@ class FeaturesForm(Form):
         if len(layer) != len(other):
             return False
         extent = np.ptp(layer.vertices, axis=0) * ground_of(layer).typical if len(layer.vertices) else np.ones(1)
-        names = ("kind", "text") if is_drawing(self.path) else layer.attributes.keys() - {layer.row_number}
+        names = ("kind", "text") if is_drawing(self.path) else layer.own_attributes
         return is_same_layer(layer, other, _SAME * extent.max() or _SAME, names)
+
+
+def _larger(number: Decimal) -> Decimal:
+    return 2 * abs(number) + 1000
+
+
+def _other_values(names: list[str], change: Renumbering, layer: "Layer") -> "Layer":
+    def other(cell: str) -> str:
+        return f"{change(number.value):f}" if (number := read_number(cell)) else f"not {cell}"
+
+    return replace(
+        layer, attributes=layer.attributes | {name: list(map(other, layer.attributes[name])) for name in names}
+    )
+
+
+def _moved_away(layer: "Layer") -> "Layer":
+    """Clear of where it was, but still on the globe."""
+    from evaluation.geometry.ground import ground_of
+
+    if not len(layer.vertices):
+        return layer
+    step = 2 * np.ptp(layer.vertices[:, :2], axis=0).max() or 1e4 / ground_of(layer).typical[0]
+    offset = np.array([min(step, 90) if _in_degrees(layer) else step, 0, 0])
+    return layer.transformed(lambda vertices: vertices + offset)
 
 
 def _redrawn(layer: "Layer") -> "Layer":

@@ -29,7 +29,7 @@ def read_layer(source: str, name: str, file_name: str) -> tuple[Layer, list[str]
         as_geometries(geometries, file_name),
         {name: _texts(values) for name, values in (key | fields).items()},
         system_named(meta["crs"] or ""),
-        row_number="fid" if "fid" in key else "",
+        row_number=next((name for name in key if name.lower().endswith("fid")), ""),
     )
     broken = 0 if shapes is None else np.count_nonzero(shapely.is_missing(geometries) & shapes.astype(bool))
     measured = any("Measured (M)" in str(remark.message) for remark in remarks)
@@ -39,7 +39,7 @@ def read_layer(source: str, name: str, file_name: str) -> tuple[Layer, list[str]
 def write_layer(layer: Layer, path: Path, driver: str, **options: Any) -> None:
     kinds = {shape.geom_type for shape in layer.geometries if shape is not None}
     kind = max(kinds, key=len) if len({each.removeprefix("Multi") for each in kinds}) == 1 else "Unknown"
-    columns = {name: typed(cells) for name, cells in layer.attributes.items() if name.lower() != "fid"}
+    columns = {name: typed(layer.attributes[name]) for name in layer.own_attributes}
     with warnings.catch_warnings(action="ignore"):  # of names that a shapefile cuts, and of a missing system
         pyogrio.raw.write(
             str(path),

@@ -39,7 +39,8 @@ def save(features: FeatureFile) -> dict[str, bytes]:
     with TemporaryDirectory(prefix="lastexam-") as folder:
         path = Path(folder, "features.gpkg")
         for layer in features.layers:
-            write_layer(layer, path, "GPKG", layer_options={"SPATIAL_INDEX": "NO"})
+            key = "row_fid" if "fid" in map(str.lower, layer.own_attributes) else "fid"  # which must be unique
+            write_layer(layer, path, "GPKG", layer_options={"SPATIAL_INDEX": "NO", "FID": key})
         return {".gpkg": path.read_bytes()}
 
 

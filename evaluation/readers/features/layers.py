@@ -46,6 +46,10 @@ class Layer:
         """Many programs save a flat map with every height 0."""
         return bool(self.vertices[:, 2].any())
 
+    @property
+    def own_attributes(self) -> list[str]:
+        return [name for name in self.attributes if name != self.row_number]
+
     def only(self, rows: Sequence[int] | NDArray[np.intp]) -> Self:
         attributes = {name: [cells[row] for row in rows] for name, cells in self.attributes.items()}
         return replace(self, geometries=self.geometries[np.asarray(rows, int)], attributes=attributes)

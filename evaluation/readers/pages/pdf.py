@@ -14,6 +14,7 @@ from evaluation.readers.pages import PAGE_PIXELS
 
 _LEAST_SCALE = 100 / 72  # pixels a point: a large sheet gets more pixels, so that its lettering can still be read
 _MOST_PIXELS = 4000
+_FINER = 2  # PDFium moves each letter to a whole pixel, so a page is drawn larger and then reduced
 
 
 def read_page(path: Path) -> Image.Image:
@@ -42,7 +43,7 @@ def draw_pdf(source: Path | bytes, name: str, first: int) -> Iterator[Image.Imag
 
 
 def write_page(content: Image.Image | Sequence[Image.Image], path: Path) -> None:
-    """One picture or several, each filling a page that is drawn again with the same pixels."""
+    """One picture or several, each filling a page."""
     with pdfium.PdfDocument.new() as document:
         for picture in [content] if isinstance(content, Image.Image) else content:
             width, height = (side / _LEAST_SCALE for side in picture.size)
@@ -72,11 +73,11 @@ def _drawn(page: pdfium.PdfPage) -> Image.Image:
     """`page.render` rounds each side up, so two programs' A4 pages could get different numbers of pixels."""
     sides = page.get_size()
     longer = min(max(PAGE_PIXELS, max(sides) * _LEAST_SCALE), _MOST_PIXELS)
-    width, height = (max(1, round(side * longer / max(sides))) for side in sides)
+    width, height = (_FINER * max(1, round(side * longer / max(sides))) for side in sides)
     bitmap = pdfium.PdfBitmap.new_native(width, height, pdfium.raw.FPDFBitmap_BGR)
     bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
     arguments = (bitmap, page, 0, 0, width, height, 0, pdfium.raw.FPDF_ANNOT)
     pdfium.raw.FPDF_RenderPageBitmap(*arguments)
     if page.formenv:
         pdfium.raw.FPDF_FFLDraw(page.formenv, *arguments)
-    return bitmap.to_pil()
+    return bitmap.to_pil().reduce(_FINER)

@@ -55,7 +55,11 @@ class FeaturesCheck(ComparisonCheck):
     @classmethod
     def choices(cls, reference: Path, settings: Mapping[str, Any]) -> Mapping[str, Sequence[str]]:
         layers = read_features(reference).layers
-        names = [] if is_drawing(reference) else list(dict.fromkeys(name for each in layers for name in _own(each)))
+        names = (
+            []
+            if is_drawing(reference)
+            else list(dict.fromkeys(name for each in layers for name in each.own_attributes))
+        )
         several = len(layers) > 1 or is_drawing(reference)
         return {"ignore": names, "tolerance": names, "ignore_layers": [each.name for each in layers if several]}
 
@@ -86,7 +90,7 @@ class FeaturesCheck(ComparisonCheck):
         return [layer for layer in features.layers if fold(layer.name) not in map(fold, self.ignore_layers)]
 
     def graded_attributes(self, layer: "Layer") -> list[str]:
-        return [name for name in _own(layer) if fold(name) not in map(fold, self.ignore)]
+        return [name for name in layer.own_attributes if fold(name) not in map(fold, self.ignore)]
 
     def verify(self, variant: "Variant") -> None:
         key = read_features(self.reference_file(variant))
@@ -107,7 +111,3 @@ class FeaturesCheck(ComparisonCheck):
     def _require(self, what: str, names: Sequence[str], present: Sequence[str]) -> None:
         if absent := [name for name in names if fold(name) not in map(fold, present)]:
             raise InvalidTask(f"The check names the {what} {absent[0]!r}, but {self.reference} has none of that name.")
-
-
-def _own(layer: "Layer") -> list[str]:
-    return [name for name in layer.attributes if name != layer.row_number]

@@ -55,9 +55,8 @@ def _columns(features: "FeatureFile") -> dict[str, list[list[str]]]:
     """Each attribute's cells, in each layer that has it."""
     columns: dict[str, list[list[str]]] = {}
     for layer in features.layers:
-        for name, cells in layer.attributes.items():
-            if name != layer.row_number:
-                columns.setdefault(name, []).append(cells)
+        for name in layer.own_attributes:
+            columns.setdefault(name, []).append(layer.attributes[name])
     return columns
 
 

@@ -86,7 +86,7 @@ def _differences(comparison: Comparison) -> Iterator[tuple[str, str, str, str]]:
 
 def _feature(layer: Layer, row: int) -> str:
     """By its number in its file, and by the first attribute that seems to tell the features apart."""
-    samples = ((name, cells[:200]) for name, cells in layer.attributes.items() if name != layer.row_number)
+    samples = ((name, layer.attributes[name][:200]) for name in layer.own_attributes)
     name = next((name for name, cells in samples if len(set(cells)) == len(cells)), "")
     return f"feature {row + 1:,}" + (f" ({name} {layer.attributes[name][row][:40]})" if name else "")
 

@@ -101,7 +101,7 @@ class VisualCheck(ComparisonCheck):
         if self.probes:
             outcome = by_probes(pairs, unit, self.probes, grading.judge)
         else:
-            outcome = PixelMeasure(self.output, unit, is_drawn(reference)).outcome(pairs)
+            outcome = PixelMeasure(self.output, unit).outcome(pairs)
         public = [remark for remark, is_public in remarks.items() if is_public and not outcome.passed]
         reasons = {"reason": [outcome.reason, *remarks], "public_reason": [outcome.public_reason, *public]}
         return outcome.model_copy(update={key: " ".join(each).strip() for key, each in reasons.items()})
@@ -113,7 +113,7 @@ class VisualCheck(ComparisonCheck):
             if not self.pages or number in self.pages:
                 remarks |= dict.fromkeys(remarks_on(found), True) if found else {}
                 remarks |= {f"In the answer key, {each}": False for each in remarks_on(wanted)} if wanted else {}
-                yield PagePair(number, found, wanted, self.tolerance)
+                yield PagePair(number, found, wanted, self.tolerance, is_drawn(output) or is_drawn(reference))
 
 
 def as_ranges(pages: Sequence[int]) -> str:

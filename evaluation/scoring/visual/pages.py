@@ -23,6 +23,7 @@ class PagePair:
     output: Image.Image | None
     reference: Image.Image | None
     tolerance: int
+    is_drawn: bool  # one of them, from an SVG, a PDF or slides
 
     @cached_property
     def difference(self) -> Difference | None:
@@ -33,7 +34,9 @@ class PagePair:
         found, wanted = deep_levels(output), deep_levels(reference)
         if found is not None and wanted is not None and (found.dtype.kind == "f") == (wanted.dtype.kind == "f"):
             output, reference = (output, reference) if self.tolerance else in_distinct_colours(found, wanted)
-        return compare(output.resize(reference.size, Image.Resampling.LANCZOS), reference, self.tolerance)
+        return compare(
+            output.resize(reference.size, Image.Resampling.LANCZOS), reference, self.tolerance, self.is_drawn
+        )
 
     @cached_property
     def score(self) -> float:
@@ -77,7 +80,6 @@ class _Mark:
 class PixelMeasure:
     name: str  # of the output
     unit: str  # "page", "slide" or "frame"
-    is_drawn: bool  # from an SVG, a PDF or slides
 
     def outcome(self, pairs: Iterable[PagePair]) -> Outcome:
         marks, shown = [], None
@@ -101,7 +103,7 @@ class PixelMeasure:
         wrong = [mark for mark in marks if mark.score < 1]
         unpaired = [mark for mark in marks if not mark.is_paired]
         label = f"{self.unit} {shown.number}"
-        reason = f"{self.name} matches the answer key in {len(marks) - len(wrong):,} of {self._several(len(marks))}."
+        reason = f"{self.name} matches the answer key on {len(marks) - len(wrong):,} of {self._several(len(marks))}."
         if shown.score < 1 and shown.output and shown.reference:
             reason += f" The worst is {label}, which {shown.summary()}"
         if unpaired:
@@ -121,7 +123,7 @@ class PixelMeasure:
         if difference := shown.difference:
             title = f"Where {label} differs" if difference.wrong else f"{label.capitalize()}, which matches"
             yield with_difference(difference, title if label else "Where the images differ")
-            if self.is_drawn and difference.wrong and not difference.blank:
+            if shown.is_drawn and difference.wrong and not difference.blank:
                 yield close_up(difference)
         elif shown.output and shown.reference:
             yield pair(shown.output, shown.reference, label)

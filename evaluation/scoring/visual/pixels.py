@@ -37,10 +37,13 @@ class Difference:
         return 0.0 if self.blank else max(0.0, 1 - self.wrong / self.content)
 
 
-def compare(output: Image.Image, reference: Image.Image, tolerance: int) -> Difference:
-    """Of images of one size. With no tolerance, each pixel must be exactly the same."""
+def compare(output: Image.Image, reference: Image.Image, tolerance: int, may_shift: bool = False) -> Difference:
+    """Of images of one size. With no tolerance, each pixel must be exactly the same.
+
+    With `may_shift` an edge may lie a pixel off, as it does in a drawing whose coordinates a program has rounded.
+    """
     pairs = ((flattened(output, colour), flattened(reference, colour)) for colour in backdrops(output, reference))
-    return min((_difference(*pair, tolerance) for pair in pairs), key=lambda difference: difference.score)
+    return min((_difference(*pair, tolerance, may_shift) for pair in pairs), key=lambda difference: difference.score)
 
 
 def in_distinct_colours(output: np.ndarray, reference: np.ndarray) -> tuple[Image.Image, Image.Image]:
@@ -70,11 +73,14 @@ def is_blank(page: Image.Image) -> bool:
     return _is_flat(page) and (levels is None or len(np.unique(levels)) == 1)
 
 
-def _difference(output: Image.Image, reference: Image.Image, tolerance: int) -> Difference:
+def _difference(output: Image.Image, reference: Image.Image, tolerance: int, may_shift: bool) -> Difference:
     if contrast := int(np.ptp(reference.getextrema(), axis=1).max()):
         tolerance = min(tolerance, int(contrast * _FAINTEST))
     found, wanted = _channels(output, tolerance), _channels(reference, tolerance)
     mask = _differing(found, wanted, tolerance)
+    if may_shift and tolerance and _count(mask):
+        gaps = (_beyond_neighbours(*pair) for pair in zip(found + wanted, wanted + found, strict=True))
+        mask = Image.fromarray(reduce(np.maximum, gaps) > tolerance).convert("L")
     # JPEG drains the colour from thin lines. No tolerance could allow for that and still tell a red line from a blue.
     for image, other in ((reference, found), (output, wanted)):
         if tolerance and _count(mask) and max(image.size) <= 65_500:  # the longest side that JPEG can hold
@@ -94,6 +100,14 @@ def _channels(image: Image.Image, tolerance: int) -> list[Image.Image]:
 def _differing(found: list[Image.Image], wanted: list[Image.Image], tolerance: int) -> Image.Image:
     largest = reduce(ImageChops.lighter, map(ImageChops.difference, found, wanted))
     return largest.point(lambda gap: 255 if gap > tolerance else 0)
+
+
+def _beyond_neighbours(channel: Image.Image, other: Image.Image) -> np.ndarray:
+    """By how much each level lies outside those of the nine nearest pixels of the other."""
+    levels, padded = np.asarray(channel), np.pad(np.asarray(other), 1, "edge")
+    near = [padded[y : y + other.height, x : x + other.width] for y in range(3) for x in range(3)]
+    allowed = levels.clip(reduce(np.minimum, near), reduce(np.maximum, near))
+    return np.maximum(levels, allowed) - np.minimum(levels, allowed)
 
 
 def _as_jpeg(image: Image.Image) -> Image.Image:
