@@ -1,0 +1,196 @@
+"""Life sciences."""
+
+import numpy as np
+
+from benchmarks.ale_graders.case import FIXED_HEADER, MARK, Case, Cause, check, only_ale, only_ours, phrases, rule
+from benchmarks.ale_graders.files import File
+
+# The classes that ALE's grader accepts.
+CELL_TYPES = (
+    *("BM CD4 T cell", "BM CD8 + CD4 T cell", "CD4+ macrophage", "Klrb1a/b/c(-) NK cell", "NK cell", "basophil"),
+    *("MPP Fraction A + HSC", "MPP Fraction B", "MPP Fraction B + C", "Unknown Progenitor", "monocyte + promonocyte"),
+    *("granulocyte", "granulocyte monocyte progenitor cell", "granulocytopoietic cell"),
+    *("early pro B cell", "late pro B cell", "pre B cell", "immature B cell", "naïve B cell"),
+    *("common lymphoid progenitor cell", "megakaryocyte-erythroid progenitor cell"),
+)
+
+
+def docking_poses() -> Case:
+    random, pose = np.random.default_rng(9), "Pose Rank (ZDOCK)"
+    tolerances = {"Overlap Score": 0.01, "Fnat": 0.05, "IRMSD": 0.5, "Final Score": 0.05}
+    rows = [
+        {pose: n, **{name: round(random.random(), 3) for name in tolerances}, "Final Rank": int(rank) + 1}
+        for n, rank in enumerate(random.permutation(10), start=1)
+    ]
+    file = File("zdock_interface_scores.csv", rows)
+    return Case(
+        "life_sciences/zdock_hiv_dimer_interface_scoring_v1",
+        output=(file,),
+        checks=(check("tabular", file, key=[pose], tolerance={name: {"abs": by} for name, by in tolerances.items()}),),
+        ale_key=(file.named("zdock_v4_reference_output.csv"),),
+        right={
+            "Fnat off by just its tolerance": file.shift(2, "Fnat", by=0.05),
+            "IRMSD off by 0.49": file.shift(6, "IRMSD", by=0.49),
+            "ranks with a decimal point": file.each("Final Rank", float),
+            "poses with a decimal point": file.each(pose, float),
+        },
+        damaged={
+            "Fnat off by 0.051": file.shift(2, "Fnat", by=0.051),
+            "an overlap off by 0.011": file.shift(0, "Overlap Score", by=-0.011),
+            "a wrong rank": file.shift(4, "Final Rank", by=1),
+            "a NaN": file.set(4, "IRMSD", to="NaN"),
+        },
+        explained={"poses with a decimal point": only_ale(Cause.SPELLING, "Our keys are text, so 1.0 is not 1.")},
+    )
+
+
+def cell_types() -> Case:
+    column, rare = "predicted_cell_type", 8
+    labels = [label for n, label in enumerate(CELL_TYPES) for _ in range(2 if n < rare else 20)]
+    file = File("predictions.csv", [{"cell_id": f"c{n}", column: label} for n, label in enumerate(labels)])
+    truth = File("ground_truth.csv", [{"cell_id": row["cell_id"], "cell_type": row[column]} for row in file.content])
+    common = np.random.default_rng(10).permutation(range(2 * rare, len(labels))).tolist()
+
+    def mistaken(positions: list[int]) -> File:
+        wrong = {n: {column: CELL_TYPES[-2 if labels[n] == CELL_TYPES[-1] else -1]} for n in positions}
+        return file.instead([row | wrong.get(n, {}) for n, row in enumerate(file.content)])
+
+    return Case(
+        "life_sciences/tms_marrow_cell_type_annotation_instance_1",
+        output=(file,),
+        checks=(
+            check("metric", file, key=["cell_id"], column=column, metric="macro_f1", at_least=0.75),
+            check("metric", file, key=["cell_id"], column=column, metric="accuracy", at_least=0.85),
+            check(
+                "rules",
+                file,
+                rules=[rule("one_of", column, ", ".join(CELL_TYPES)), {"kind": "rows", "value": str(len(labels))}],
+            ),
+        ),
+        ale_key=(truth,),
+        right={
+            "an accuracy just above 0.85": mistaken(common[:41]),
+            "5 rare classes missed": mistaken(list(range(10))),
+            "labels in lower case": file.each(column, str.lower),
+        },
+        damaged={
+            "an accuracy just under 0.85": mistaken(common[:42]),
+            "6 rare classes missed": mistaken(list(range(12))),
+            "a label that does not exist": file.set(30, column, to="platelet"),
+            "one label for all": file.each(column, lambda _: CELL_TYPES[-1]),
+        },
+        explained=FIXED_HEADER
+        | {"a byte order mark": MARK, "labels in lower case": only_ours(Cause.SPELLING, "Our labels ignore case.")},
+    )
+
+
+def changed_genes() -> Case:
+    genes = [{"gene": f"Gm{n}"} for n in np.random.default_rng(11).permutation(3000)]
+    file = File("de_genes.csv", genes[:200])
+    return Case(
+        "life_sciences/pseudotime_de",
+        output=(file,),
+        checks=(check("overlap", file, key=["gene"], measure="recall", pass_mark=0.8),),
+        ale_key=(File("degs.csv", [{"x": row["gene"]} for row in file.content]),),
+        right={
+            "160 of 200 genes": file.instead(genes[40:260]),
+            "another heading": file.instead([{"symbol": row["gene"]} for row in file.content]),
+        },
+        damaged={
+            "159 of 200 genes": file.instead(genes[41:260]),
+            "every gene there is": file.instead(genes),
+            "human symbols for a mouse's": file.each("gene", str.upper),
+        },
+        opposite=("a row missing", "a row repeated", "an unknown row"),
+        explained={
+            "another heading": only_ale(Cause.LAYOUT, "ALE takes a lone column under any name."),
+            "human symbols for a mouse's": only_ours(
+                Cause.LACKING, "`overlap` cannot be told that letter case counts."
+            ),
+        },
+    )
+
+
+def merged_peaks() -> Case:
+    starts = np.random.default_rng(12).integers(500, 9000, 12).cumsum().tolist()
+    lines = [f"chr{1 + n // 6}\t{start}\t{start + 300}\n" for n, start in enumerate(starts)]
+    peaks, names = File("union_peaks.bed", "".join(lines)), ("ENCFF483KVM.bed", "ENCFF511NNV.bed", "ENCFF758CQW.bed")
+    counts = {"input_interval_counts": dict.fromkeys(names, 4), "total_input_intervals": 12, "output_intervals": 12}
+    summary = File("summary.json", counts | {"output_file": peaks.name})
+    commands = File("commands.sh", "cat input/*.bed | sort -k1,1 -k2,2n | bedtools merge > output/union_peaks.bed\n")
+    return Case(
+        "life_sciences/genomic_interval_processing_1",
+        output=(peaks, summary, commands),
+        checks=(
+            check("tabular", peaks, key=["chrom", "start"], ordered=True),
+            check("fields", summary),
+            phrases(commands, "bedtools | sort | awk | python | python3"),
+        ),
+        ale_key=(peaks.named("union_ref.bed"), File("input_hashes.json", {})),
+        inputs=tuple(File(name, "".join(lines[n::3])) for n, name in enumerate(names)),
+        right={
+            "a track line": peaks.instead(f"track name=union\n{peaks.content}"),
+            "a fourth column": peaks.instead(peaks.content.replace("\n", "\tpeak\n")),
+            "another program": commands.instead("python3 merge.py input/*.bed > output/union_peaks.bed\n"),
+        },
+        damaged={
+            "not sorted": peaks.instead("".join(lines[::-1])),
+            "a peak missing": peaks.instead("".join(lines[1:])),
+            "an end off by 1": peaks.instead(peaks.content.replace(f"\t{starts[3] + 300}", f"\t{starts[3] + 301}")),
+            "a wrong count": summary.shift("output_intervals", by=1),
+            "no commands": commands.instead("# I did this by hand, and I kept no record of the steps.\n"),
+        },
+        explained={
+            "a track line": only_ours(Cause.LAYOUT, "ALE compares the text of the files."),
+            "a fourth column": only_ours(Cause.LAYOUT, "ALE compares the text of the files."),
+        },
+    )
+
+
+def protein_function() -> Case:
+    spans = ((3, 210, "0.00"), (48, 244, "0.01"), (260, 390, "0.25"))
+    rows = [
+        {"sequence_id": "P1", "interpro_accession": f"IPR90000{n}", "interpro_name": f"Domain {n}"}
+        | {"start": start, "end": end, "e_value": chance}
+        for n, (start, end, chance) in enumerate(spans)
+    ]
+    domains = File("interpro_domains.tsv", rows)
+    term = {"go_name": "binding", "go_namespace": "molecular_function", "source_interpro_accession": "IPR900001"}
+    terms = File("go_terms.tsv", [{"go_id": f"GO:990000{n}", **term} for n in range(3)])
+    summary = File("functional_summary.txt", "This gamma-tubulin nucleates microtubules and caps their minus ends.\n")
+    concepts = (
+        "gamma tubulin | γ tubulin",
+        "nucleate | nucleates | nucleated | nucleating | nucleation",
+        "minus end | minus ends",
+        "initiates | initiation | cap | caps | capping | template | templates | seed | seeds",
+        "cytoplasm | cytoplasmic | nucleus | nuclear | spindle | kinetochore | microtubule | microtubules",
+    )
+    files = (domains, terms, summary)
+    return Case(
+        "life_sciences/protein_function_annotation_instance_1",
+        output=files,
+        checks=(
+            check("tabular", domains, key=["interpro_accession"], ordered=True, text_columns=["e_value"]),
+            check("tabular", terms, key=["go_id", "source_interpro_accession"]),
+            phrases(summary, *concepts),
+        ),
+        ale_key=tuple(file.named(f"expected_{file.name}") for file in files),
+        right={
+            "terms reversed": terms.instead(terms.content[::-1]),
+            "other words": summary.instead("A γ-tubulin. It seeds nucleation at the minus-end, in the spindle.\n"),
+        },
+        damaged={
+            "an end off by 1": domains.shift(1, "end", by=1),
+            "an e-value with one decimal": domains.set(0, "e_value", to="0.0"),
+            "a term repeated": terms.instead([*terms.content, terms.at(0)]),
+            "another protein": summary.instead(summary.content.replace("gamma", "beta")),
+            "three sentences": summary.instead(f"{summary.content}It is conserved. It binds GTP.\n"),
+        },
+        opposite=("rows reversed",),
+        explained=FIXED_HEADER
+        | {
+            "a byte order mark": MARK,
+            "an extra file": only_ours(Cause.LAYOUT, "ALE wants the three files and no others."),
+            "three sentences": only_ours(Cause.LACKING, "`phrases` cannot limit the number of sentences."),
+        },
+    )
