@@ -4,14 +4,17 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.utils.module_loading import import_string
 
 from portal.models import Draft, Invitation, Job, Person, Role, Task, TaskVersion, Trial
 
 # The roles that see submitted tasks, answer keys included.
 TASK_STAFF = (Role.ENGINEER, Role.REVIEWER, Role.CHAIR, Role.OPERATOR)
+KEY_OPENED = "key-opened"  # the kind of event that logs a look at one
 
 View = Callable[..., HttpResponseBase]
 
@@ -44,9 +47,10 @@ def drafts_of(person: Person) -> QuerySet[Draft]:
 
 
 def tasks_for(person: Person) -> QuerySet[Task]:
-    """One's own tasks; for staff, also every task that has been submitted."""
+    """One's own tasks; for staff, also every task that has been submitted and that they are not solving blind."""
     own = Q(author=person)
-    return Task.objects.filter(own | Q(current__isnull=False) if person.has_role(*TASK_STAFF) else own)
+    submitted = Q(current__isnull=False) & ~Q(pk__in=import_string(settings.HIDDEN_TASKS)(person))
+    return Task.objects.filter(own | submitted if person.has_role(*TASK_STAFF) else own)
 
 
 def versions_for(person: Person) -> QuerySet[TaskVersion]:
@@ -54,9 +58,13 @@ def versions_for(person: Person) -> QuerySet[TaskVersion]:
 
 
 def trials_for(person: Person) -> QuerySet[Trial]:
-    """A trial of a draft is as private as the draft, until that very folder is submitted."""
+    """A trial of a draft is as private as the draft, until that very folder is submitted.
+
+    Its outcome gives the answer key away, so staff reach another's trial only after a look that was logged.
+    """
     submitted = versions_for(person).filter(task=OuterRef("task"), folder=OuterRef("folder"))
-    return Trial.objects.filter(Q(task__author=person) | Exists(submitted)).select_related("job")
+    logged = Q(by=person) | Exists(person.events.filter(kind=KEY_OPENED, task=OuterRef("task")))
+    return Trial.objects.filter(Q(task__author=person) | (Exists(submitted) & logged)).select_related("job")
 
 
 def troubled_jobs() -> QuerySet[Job]:

@@ -44,6 +44,7 @@ COVERAGE_TARGET = env.int("LASTEXAM_COVERAGE_TARGET", 25)
 MAX_UPLOAD_BYTES = int(env.float("LASTEXAM_MAX_UPLOAD_GB", 50) * 2**30)
 UPLOAD_QUOTA_BYTES = int(env.float("LASTEXAM_UPLOAD_QUOTA_GB", 200) * 2**30)
 QUORUM = env.int("LASTEXAM_QUORUM", 2)
+REQUIRE_BLIND_SOLVE = env.bool("LASTEXAM_REQUIRE_BLIND_SOLVE", False)
 PUBLIC_SHARE = env.float("LASTEXAM_PUBLIC_SHARE", 0.1)
 ROTATION_DAYS = env.int("LASTEXAM_ROTATION_DAYS", 0)
 SUBMISSIONS_PER_DAY = 20 if DEMO else env.int("LASTEXAM_SUBMISSIONS_PER_DAY", 5)  # its scripts use some
@@ -54,16 +55,20 @@ REQUIRE_TOTP = env.bool("LASTEXAM_REQUIRE_TOTP", False)
 # Where the upper apps plug in. They are named by string, since imports run one way.
 
 DESK = [
+    "review.solves.desk.panels",
     "review.desk.panels",
     "portal.outreach.desk.panels",
     "leaderboard.desk.panels",
     "leaderboard.runs.desk.panels",
     "portal.desk.panels",
 ]
-FILE_USES = ["portal.file_uses.uses", "leaderboard.file_uses.uses"]
+FILE_USES = ["portal.file_uses.uses", "review.solves.file_uses.uses", "leaderboard.file_uses.uses"]
+HIDDEN_TASKS = "review.solves.access.tasks_being_solved"
+ANSWERS_SEEN = ["leaderboard.answers_seen.people_who_saw_answers"]
 SCHEDULE_SECONDS = {
     "portal.uploads.receiving.remove_abandoned": 3600,
     "portal.housekeeping.remove_unused": 3600,
+    "review.solves.following.sweep": 300,
     "leaderboard.pool.rotation.rotate_if_due": 600,
     "leaderboard.runs.attempting.destroy_leftover_machines": 300,
     "leaderboard.imports.runs.placing.place_waiting": 600,

@@ -1,16 +1,15 @@
 """What a person may see of reviews. For their own task, anyone is an expert and nothing more."""
 
 from django.conf import settings
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from portal.access import TASK_STAFF, tasks_for
+from portal.access import KEY_OPENED, TASK_STAFF, tasks_for
 from portal.models import Event, Person, Role, Task, TaskVersion
-from review.answer_keys import KEY_OPENED
 from review.gates import Move
-from review.models import Comment, Vote
+from review.models import Comment, KeptExample, Vote
 
 KEY_LOG_READERS = (Role.CHAIR, Role.OPERATOR)
-EXPERT_EVENTS = (*Move, "claimed", "released", "changed")
+EXPERT_EVENTS = (*Move, "claimed", "released", "changed", "solve-decided")
 
 
 def tasks_to_review(person: Person) -> QuerySet[Task]:
@@ -22,7 +21,10 @@ def unsealed_versions(person: Person) -> QuerySet[TaskVersion]:
     counted = Vote.objects.exclude(verdict="").order_by().values("version").annotate(votes=Count("pk"))
     quorate = counted.filter(votes__gte=settings.QUORUM).values("version")
     past_swaying = Q(pk__in=person.votes.values("version")) | Q(pk__in=quorate) | Q(decision__isnull=False)
-    return TaskVersion.objects.filter(past_swaying, task__in=tasks_to_review(person))
+    # A version that handed its votes on, to one with a kept example, is unsealed together with that one.
+    later = TaskVersion.objects.filter(past_swaying, task=OuterRef("task"), number__gt=OuterRef("number"))
+    handed_on = Q(pk__in=KeptExample.objects.exclude(version=None).values("source")) & Exists(later)
+    return TaskVersion.objects.filter(past_swaying | handed_on, task__in=tasks_to_review(person))
 
 
 def votes_for(person: Person) -> QuerySet[Vote]:

@@ -6,12 +6,13 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.text import slugify
 
+from portal.access import KEY_OPENED
 from portal.downloads import zip_download
 from portal.events import record
-from portal.models import Person, TaskVersion
+from portal.models import Person, Task, TaskVersion
 from portal.versions import is_answer_key
+from review.solves.ending import void_after_a_look
 
-KEY_OPENED = "key-opened"
 # Within this time, reloading a page is the same look.
 SAME_LOOK = timedelta(minutes=10)
 
@@ -20,6 +21,13 @@ def note_opening(person: Person, version: TaskVersion, what: str) -> None:
     recent = person.events.filter(kind=KEY_OPENED, version=version, summary=what, at__gt=timezone.now() - SAME_LOOK)
     if not recent.exists():
         record(KEY_OPENED, what, person, task=version.task, version=version)
+        void_after_a_look(person, version.task)
+
+
+def note_discussion(person: Person, task: Task) -> None:
+    """Comments, findings and the reasons for decisions may quote the answer key."""
+    if task.current and person != task.author:
+        note_opening(person, task.current, "The comments, findings and decisions")
 
 
 def note_file(person: Person, version: TaskVersion, path: str) -> None:

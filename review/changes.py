@@ -13,6 +13,7 @@ from evaluation.readers.text import decode
 from portal.files import read_blob
 from portal.models import Blob, State, TaskVersion
 from portal.versions import spec_of
+from review.models import KeptExample
 
 MAX_TEXT_BYTES = 200_000
 DIFFERENCES_SHOWN = 10
@@ -26,9 +27,15 @@ class Change:
     lines: list[str]  # of a unified diff, for the first few text files
 
 
+def as_reviewed(version: TaskVersion) -> TaskVersion:
+    """The version whose dry-run and votes this one took over when it got an example. Usually it is its own."""
+    kept = KeptExample.objects.filter(version=version).first()
+    return as_reviewed(kept.source) if kept else version
+
+
 def last_round(version: TaskVersion) -> TaskVersion | None:
     """The newest earlier version that the committee saw; failing that, the one that the expert first submitted."""
-    earlier = version.task.versions.filter(number__lt=version.number)
+    earlier = version.task.versions.filter(number__lt=as_reviewed(version).number)
     seen = earlier.filter(Q(dry_run__isnull=False) | Q(decision__gate=State.COMMITTEE) | Q(pk=version.task.accepted_id))
     return seen.last() or earlier.first()
 

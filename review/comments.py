@@ -10,7 +10,8 @@ from portal.jobs import Run, enqueue
 from portal.models import Person, Task
 from portal.refusals import Refused
 from review.access import comments_for
-from review.gates import require_words
+from review.changes import as_reviewed
+from review.gates import newest, require_words
 from review.handover import tell
 from review.models import Comment, Vote
 
@@ -65,7 +66,8 @@ def _thread(writer: Person, task: Task, reply_to: int) -> Comment:
 
 def _follows_sealed(writer: Person, thread: Comment, task: Task) -> bool:
     """The expert's answer to a sealed comment could give it away."""
-    sealed = comments_for(writer).filter(version=task.current, sealed=True)
+    first = as_reviewed(newest(task))
+    sealed = comments_for(writer).filter(version__task=task, version__number__gte=first.number, sealed=True)
     return sealed.filter(Q(pk=thread.pk) | Q(thread=thread)).exists()
 
 

@@ -11,7 +11,8 @@ from portal.events import record
 from portal.models import Person, Role, State, Task, TaskVersion
 from portal.refusals import Refused
 from review.handover import announce
-from review.models import Claim
+from review.models import Claim, Solve
+from review.solves.reports import holds
 
 
 class Move(StrEnum):
@@ -30,6 +31,7 @@ class Move(StrEnum):
     REWORK = "sent-to-dry-run"
     KEEP = "correction-dropped"
     IMPORT = "imported"
+    ADD_EXAMPLE = "example-added"
 
 
 class Step(NamedTuple):
@@ -45,7 +47,7 @@ TABLE = {
     Move.CLEAR: Step((State.AUTO_REVIEW,), State.DRY_RUN),
     Move.OVERRIDE: Step((State.AUTO_REVIEW, State.REVISION), State.DRY_RUN),
     Move.PASS: Step((State.DRY_RUN,), State.COMMITTEE),
-    Move.ACCEPT: Step((State.COMMITTEE,), State.ACCEPTED),
+    Move.ACCEPT: Step((State.COMMITTEE,), State.ACCEPTED, lambda task: not holds(task)),
     Move.REJECT: Step((State.COMMITTEE,), State.REJECTED),
     Move.SEND_BACK: Step(IN_REVIEW, State.REVISION),
     Move.WITHDRAW: Step((State.DRAFT, State.REVISION, *IN_REVIEW), State.WITHDRAWN, lambda task: not task.accepted),
@@ -56,6 +58,8 @@ TABLE = {
     Move.KEEP: Step((State.REVISION, *IN_REVIEW), State.ACCEPTED, lambda task: bool(task.accepted)),
     # Reviewed elsewhere. No expert's task has an origin, so this is no way around the gates.
     Move.IMPORT: Step((State.DRAFT, State.ACCEPTED), State.ACCEPTED, lambda task: bool(task.origin)),
+    # The same task and grader, with a blind solve as one more good example.
+    Move.ADD_EXAMPLE: Step((State.ACCEPTED,), State.ACCEPTED),
 }
 
 
@@ -66,17 +70,20 @@ def allows(task: Task, step: Move) -> bool:
 @transaction.atomic
 def move(task: Task, step: Move, actor: Person | None, summary: str) -> None:
     """Move a task that is still as the caller read it, and tell those whose turn it now is."""
+    from review.solves.following import follow  # a solve moves its task too, so the two modules need each other
+
     source, target, now = task.state, TABLE[step].target, timezone.now()
-    accepted = task.current if step in (Move.ACCEPT, Move.IMPORT) else task.accepted
+    accepted = task.current if step in (Move.ACCEPT, Move.IMPORT, Move.ADD_EXAMPLE) else task.accepted
     as_read = Task.objects.filter(pk=task.pk, state=source, current=task.current)
     if not allows(task, step) or not as_read.update(state=target, state_since=now, accepted=accepted):
         raise moved_on(task)
     waited = (now - task.state_since).total_seconds()
     task.state, task.state_since, task.accepted = target, now, accepted
     record(step, summary, actor, task=task, version=task.current, source=source, target=target, waited_seconds=waited)
-    if step is not Move.IMPORT:
+    if step not in (Move.IMPORT, Move.ADD_EXAMPLE):
         announce(task, actor, correction_dropped=step is Move.KEEP)
     Claim.objects.filter(task=task, ended_at=None).update(ended_at=now)
+    follow(task)
 
 
 def newest(task: Task) -> TaskVersion:
@@ -111,6 +118,8 @@ def require_staff(person: Person, task: Task, *roles: Role) -> None:
         raise Refused(f"This takes the role of {' or '.join(role.label.lower() for role in roles)}.", status=403)
     if person == task.author:
         raise Refused("This is your own task, so someone else has to do this.", status=403)
+    if task.solves.filter(solver=person, status__in=Solve.OPEN).exists():
+        raise Refused("You have been asked to solve this task blind. Hand in or decline first.", status=403)
 
 
 def require_words(text: str, field: str, request: str) -> str:

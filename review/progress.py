@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from portal.models import State, Task
+from review.committee.rounds import round_of
 from review.gates import IN_REVIEW, Move
+from review.solves.reports import holds
 
 GATES = ("Invitation", "Submission", "Auto-review", "Dry-run", "Committee")
 POSITIONS = {State.AUTO_REVIEW: 2, State.DRY_RUN: 3, State.COMMITTEE: 4, State.REJECTED: 4, State.ACCEPTED: 5}
@@ -50,4 +52,6 @@ def gates_of(task: Task) -> list[Gate]:
 
 
 def whose_turn(task: Task, *, for_author: bool) -> str:
+    if task.state == State.COMMITTEE and round_of(task).agrees_to_accept:
+        return " ".join(["The vote has ended.", *(holds(task) or ["The task enters the pool within a few minutes."])])
     return (TURNS_FOR_THE_AUTHOR if for_author else TURNS)[State(task.state)]

@@ -22,6 +22,7 @@ urlpatterns = [
     path("pipeline/", overview.pipeline, name="pipeline"),
     path("pipeline/answer-keys/", overview.key_log, name="key-log"),
     path("submissions/<slug:slug>/", include(of_a_task)),
+    path("", include("review.solves.urls")),
     path("dry-runs/", include("review.dry_run.urls")),
     path("committee/", include("review.committee.urls")),
 ]

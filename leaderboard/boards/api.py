@@ -5,11 +5,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.boards.choices import BoardQuery, TasksQuery, choose
+from leaderboard.boards.practitioners import Practitioners
 from leaderboard.boards.public_tasks import PublicTask, chosen_listings
 from leaderboard.boards.ranking import Ranking
 from leaderboard.boards.serializers import (
     EntrySerializer,
     LeaderboardSerializer,
+    PractitionersSerializer,
     PublicTaskSerializer,
     RankingSerializer,
     RowSerializer,
@@ -41,7 +43,8 @@ class LeaderboardView(GenericAPIView):
         page = self.get_paginated_response(RowSerializer(self.paginate_queryset(ranking.rows), many=True).data)
         verdict = first_against_second(ranking)
         about = RankingSerializer(ranking).data | {"verdict": verdict and VerdictSerializer(verdict).data}
-        return Response(about | page.data)
+        solved = Practitioners.of(ranking)
+        return Response(about | {"practitioners": solved and PractitionersSerializer(solved).data} | page.data)
 
 
 class EntryView(RetrieveAPIView):

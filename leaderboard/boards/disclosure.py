@@ -5,6 +5,8 @@ For clusters and subsets, refusing small slices is not enough: all ten tasks les
 task's result. So one is withheld if a sum or difference with those before it could come down to fewer than FLOOR tasks.
 """
 
+from collections.abc import Container
+
 import numpy as np
 
 from leaderboard.boards.slices import Slice
@@ -14,8 +16,8 @@ FLOOR = 3
 _ROUNDING = 1e-9
 
 
-def publishable(members: dict[Slice, list[int]]) -> dict[Slice, list[int]]:
-    """Earlier slices have the first claim.
+def publishable(members: dict[Slice, list[int]], already: Container[Slice] = ()) -> dict[Slice, list[int]]:
+    """Earlier slices have the first claim. Those that are `already` published stay so.
 
     Seen as vectors over the tasks, the published slices span all that a reader can work out. If the span holds a
     vector on only k tasks, one of them has a leverage of at least 1/k; so bounding every leverage is enough.
@@ -25,7 +27,7 @@ def publishable(members: dict[Slice, list[int]]) -> dict[Slice, list[int]]:
     published = {}
     for part, positions in members.items():
         widened = _with_vector(basis, np.bincount(positions, minlength=tasks))
-        if part == Slice(part.tier) or not _exposes(widened, len(basis), positions):
+        if part == Slice(part.tier) or part in already or not _exposes(widened, len(basis), positions):
             basis, published[part] = widened, positions
     return published
 

@@ -1,4 +1,4 @@
-"""Answering strangers from memory. A page is kept whole until any board changes, which one small query tells."""
+"""Answering strangers from memory. A page is kept whole until a board or a solve changes, which one query tells."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -15,12 +15,15 @@ from django.utils.cache import get_conditional_response, set_response_etag
 from leaderboard.models import Board
 from portal.access import View
 from portal.api.throttling import Throttle
+from review.models import SolveDecision, SolveGrade
 
 MAX_PAGES = 200
 MAX_PAGE_BYTES = 1 << 20
 
 _VARIES_BY = ("REQUEST_METHOD", "HTTP_HOST", "PATH_INFO", "QUERY_STRING", "HTTP_ACCEPT")
-_EDITION = f"SELECT COUNT(*), SUM(revision), MAX(updated_at) FROM {Board._meta.db_table}"
+_EDITION = f"""SELECT COUNT(*), SUM(revision), MAX(updated_at),
+    (SELECT COUNT(score) FROM {SolveGrade._meta.db_table}), (SELECT COUNT(*) FROM {SolveDecision._meta.db_table})
+    FROM {Board._meta.db_table}"""
 
 
 class _Page(NamedTuple):
@@ -34,7 +37,7 @@ _pages: dict[tuple, _Page] = {}
 
 
 def kept(view: View) -> View:
-    """Mark a public view that shows nothing but releases and boards."""
+    """Mark a public view that shows nothing but releases, boards and the results of blind solves."""
 
     @wraps(view)
     def marked(request: HttpRequest, **route: Any) -> HttpResponseBase:

@@ -11,6 +11,7 @@ from evaluation.spec import Needs
 from leaderboard.boards.figures import Figures
 from leaderboard.boards.namesakes import tell_apart
 from leaderboard.boards.ranking import Ranking, entry_of
+from leaderboard.boards.reproductions import Reproduction, handed_in_solves
 from leaderboard.boards.slices import TIERS
 from leaderboard.models import Entry, Listing, Release, Standing, TaskSet
 from leaderboard.pool.releases import current_release, retired_after
@@ -38,6 +39,7 @@ class PublicTask:
     origin: str
     origin_id: str
     has_data: bool
+    reproduction: Reproduction
 
     @property
     def reviewed_elsewhere(self) -> bool:
@@ -63,11 +65,12 @@ class PublicTask:
             origin=listing.task.origin,
             origin_id=spec.ale.id if spec.ale else "",
             has_data=not (spec.ale and spec.ale.lacks_data),
+            reproduction=Reproduction.of(version, listing.task.handed_in),
         )
 
 
 def public_listings() -> QuerySet[Listing]:
-    listings = Listing.objects.filter(set=TaskSet.PUBLIC).prefetch_related("version__variants")
+    listings = Listing.objects.filter(set=TaskSet.PUBLIC).prefetch_related("version__variants", handed_in_solves())
     return listings.select_related("release", "task", "version__subdomain__cluster")
 
 

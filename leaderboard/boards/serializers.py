@@ -75,6 +75,36 @@ class VerdictSerializer(serializers.Serializer):
     p_value = serializers.FloatField(allow_null=True)
 
 
+def _count(help_text: str) -> serializers.IntegerField:
+    return serializers.IntegerField(allow_null=True, help_text=help_text)
+
+
+class AgentOnSolvedTasksSerializer(serializers.Serializer):
+    entry = serializers.IntegerField(source="entry.pk")
+    harness = serializers.CharField(source="entry.harness")
+    model = serializers.CharField(source="entry.model")
+    pass_rate = _figure("figures.pass_rate")
+    pass_rate_low = _figure("interval.low")
+    pass_rate_high = _figure("interval.high")
+    mean_score = _figure("figures.mean_score")
+    hours_per_task = serializers.FloatField(allow_null=True)
+
+
+class PractitionersSerializer(serializers.Serializer):
+    tasks = _count("How many of the board's tasks were solved blind. Every figure here is over these.")
+    solves = _count("How many solves the figures rest on, failures included.")
+    scripted = _count("How many of them were made by the demo's scripts.")
+    passed_after_correction = _count("How many of them failed at first, and passed on a corrected version.")
+    left_out = _count("Further solves, whose failure was put down to the task.")
+    pass_rate = _figure("result.figures.pass_rate")
+    pass_rate_low = _figure("result.interval.low", "Wilson's interval at 95%, over tasks.")
+    pass_rate_high = _figure("result.interval.high")
+    mean_score = _figure("result.figures.mean_score")
+    hours_per_task = _figure("result.hours_per_task", "The mean, by the solvers' own word.")
+    agents = AgentOnSolvedTasksSerializer(many=True, help_text="The board's first five, on the same tasks.")
+    note = serializers.CharField(help_text="Why there are no figures, if there are none.")
+
+
 class RankingSerializer(serializers.Serializer):
     """Which board this is, beside the page of its rows."""
 
@@ -88,6 +118,7 @@ class RankingSerializer(serializers.Serializer):
 
 class LeaderboardSerializer(RankingSerializer):
     verdict = VerdictSerializer(allow_null=True, help_text="Whether first place can be told apart from second.")
+    practitioners = PractitionersSerializer(allow_null=True, help_text="Null for reported figures or an empty board.")
     count = serializers.IntegerField()
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
@@ -99,6 +130,18 @@ class NeedsSerializer(serializers.Serializer):
     desktop = serializers.BooleanField()
     licence = serializers.CharField()
     compute = serializers.CharField()
+
+
+class ReproductionSerializer(serializers.Serializer):
+    reproduced = serializers.BooleanField(help_text="Whether a blind solve passes on this version.")
+    solves = serializers.IntegerField(help_text="Those that count, failures included.")
+    passed = serializers.IntegerField()
+    passed_after_correction = serializers.IntegerField(help_text="Of those that passed, how many failed at first.")
+    undecided = serializers.IntegerField(help_text="Failures whose cause has not been decided yet.")
+    scripted = serializers.IntegerField(help_text="Solves that were made by the demo's scripts.")
+    hours = serializers.FloatField(allow_null=True, help_text="The mean, by the solvers' own word.")
+    faults = serializers.ListField(child=serializers.CharField(), help_text="What solves found wrong in this version.")
+    corrected = serializers.ListField(child=serializers.CharField(), help_text="What they found in earlier ones.")
 
 
 class PublicTaskSerializer(serializers.Serializer):
@@ -122,6 +165,7 @@ class PublicTaskSerializer(serializers.Serializer):
     origin_id = serializers.CharField(help_text="Its name there.")
     reviewed_elsewhere = serializers.BooleanField()
     has_data = serializers.BooleanField(help_text="False for an imported task whose files are not on this site.")
+    reproduction = ReproductionSerializer()
 
     def get_tiers(self, task: PublicTask) -> list[str]:
         return list(task.tiers)

@@ -20,6 +20,7 @@ class Cast:
     engineer: Person
     chair: Person
     developer: Person
+    solver: Person
     experts: list[Person]
     reviewers: list[Person]
     passwords: dict[str, str]
@@ -32,12 +33,12 @@ class Cast:
 def gather_cast() -> Cast:
     passwords: dict[str, str] = {}
 
-    def account(role: Role, number: int = 1, invited_by: Person | None = None) -> Person:
-        suffix = f" {number}" if number > 1 else ""
-        email = f"{role}{suffix.strip()}@demo.example.org"
+    def account(role: Role, number: int = 1, invited_by: Person | None = None, called: str = "") -> Person:
+        called, suffix = called or role, f" {number}" if number > 1 else ""
+        email = f"{called}{suffix.strip()}@demo.example.org"
         passwords[email] = secrets.token_hex(6)
-        name = f"Demo {role}{suffix}"
-        profile = {"name": name, "organisation": f"{role.title()}{suffix} Ltd"}
+        name = f"Demo {called}{suffix}"
+        profile = {"name": name, "organisation": f"{called.title()}{suffix} Ltd"}
         if invited_by:
             person = sign_up(invite(invited_by, email, name), None, credit=name, **profile)
         else:
@@ -51,6 +52,7 @@ def gather_cast() -> Cast:
     return Cast(
         advisor=advisor,
         experts=[account(Role.EXPERT, number, advisor) for number in (1, 2)],
+        solver=account(Role.EXPERT, called="solver"),
         engineer=account(Role.ENGINEER),
         reviewers=[account(Role.REVIEWER, number + 1) for number in range(max(settings.QUORUM, 2))],
         chair=account(Role.CHAIR),

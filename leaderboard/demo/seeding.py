@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard.boards.reported import load_paper_results
-from leaderboard.demo import gates, results, runs
+from leaderboard.demo import gates, results, runs, solves
 from leaderboard.demo.people import Cast, begin_outreach, gather_cast
 from portal.jobs import work_off
 from portal.models import Job
@@ -18,9 +18,10 @@ def seed(say: Callable[[str], None]) -> Cast:
     say("Taking the example tasks through the gates")
     tasks = gates.submit_examples(cast)
     begin_outreach(cast.advisor)
-    for step in (gates.free_from_auto_review, gates.dry_run, gates.vote):
+    for step in (gates.free_from_auto_review, gates.dry_run, solves.solve_before_the_vote, gates.vote):
         _let_jobs_end()
         step(cast, tasks)
+    solves.leave_solves_to_do(cast, tasks)
     say("Grading the scripted agents")
     results.publish_and_enter(cast, tasks)
     load_paper_results()

@@ -32,7 +32,7 @@ class ProfileForm(forms.ModelForm):
             "organisation": "Nobody from your organisation will review your tasks.",
             "soc_code": "Your occupation's code in the 2018 Standard Occupational Classification, such as 13-2011.",
             "credit": "How to name you on the contributors’ page. Leave it empty to stay unnamed.",
-            "conflicts": "Organisations or email addresses whose tasks you must not review, one on each line.",
+            "conflicts": "Organisations or email addresses whose tasks you must not review or solve, one on each line.",
         }
         widgets = {
             "expertise": forms.CheckboxSelectMultiple({"class": "columns"}),
@@ -42,10 +42,8 @@ class ProfileForm(forms.ModelForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["expertise"].widget.choices = subdomain_choices()
-        if not self.instance.has_role(Role.REVIEWER, Role.CHAIR):
-            del self.fields["conflicts"]
         if not self.instance.has_role(Role.EXPERT, Role.REVIEWER, Role.CHAIR):
-            for name in ("occupation", "soc_code", "credit", "expertise"):
+            for name in ("occupation", "soc_code", "credit", "conflicts", "expertise"):
                 del self.fields[name]
             self.fields["organisation"].help_text = ""
 

@@ -170,7 +170,7 @@ class RoundSerializer(serializers.Serializer):
     task = ReviewedTaskSerializer()
     votes = serializers.SerializerMethodField()
     quorum = serializers.IntegerField()
-    split = serializers.BooleanField(source="has_quorum")
+    split = serializers.BooleanField(source="is_split")
     warning = _name()
 
     def get_votes(self, standing: Round) -> int:

@@ -60,6 +60,7 @@ of_a_task: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("tasks/", views.TasksView.as_view(), name="api-reviewed-tasks"),
     path("tasks/<slug:slug>/", include(of_a_task)),
+    path("", include("review.solves.api")),
     path("dry-runs/", views.DryRunQueueView.as_view(), name="api-dry-run-queue"),
     path("committee/", views.CommitteeQueueView.as_view(), name="api-committee-queue"),
     path("pipeline/", views.PipelineView.as_view(), name="api-pipeline"),

@@ -15,7 +15,7 @@ from portal.downloads import file_download
 from portal.models import Person, Role, TaskVersion
 from portal.uploads.receiving import finished_upload
 from review import access
-from review.answer_keys import folder_download, note_file, note_opening
+from review.answer_keys import folder_download, note_discussion, note_file, note_opening
 from review.api import requests, responses
 from review.api.base import REFUSALS, ReviewView, checked
 from review.comments import add_comment
@@ -63,7 +63,8 @@ class TimelineView(ListView):
     serializer_class = responses.EventSerializer
 
     def get_queryset(self) -> QuerySet:
-        return access.timeline_for(self.person).filter(task=self.task()).select_related("task")
+        note_discussion(self.person, task := self.task())
+        return access.timeline_for(self.person).filter(task=task).select_related("task")
 
 
 class CommentsView(ListView):
@@ -72,7 +73,8 @@ class CommentsView(ListView):
     serializer_class = responses.CommentSerializer
 
     def get_queryset(self) -> QuerySet:
-        return access.comments_for(self.person).filter(version__task=self.task())
+        note_discussion(self.person, task := self.task())
+        return access.comments_for(self.person).filter(version__task=task)
 
     @extend_schema(request=requests.NewCommentSerializer, responses={201: responses.CommentSerializer} | REFUSALS)
     def post(self, request: Request, slug: str) -> Response:

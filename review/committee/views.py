@@ -15,7 +15,7 @@ from portal.forms import posted
 from portal.models import Person, State, TaskVersion, Trial
 from review.access import votes_for
 from review.answer_keys import note_file
-from review.changes import changes, last_round
+from review.changes import as_reviewed, changes, last_round
 from review.committee import voting
 from review.committee.conflicts import COMMITTEE, conflict
 from review.committee.forms import BallotForm, SettleForm
@@ -58,17 +58,18 @@ def ballot(request: SignedInRequest, slug: str) -> HttpResponse:
     changed = changes(earlier, version) if earlier else []
     for change in filter(attrgetter("lines"), changed):
         note_file(person, version, change.path)
+    tries = as_reviewed(version).folder.trials.filter(task=task, outcome__isnull=False)
     context: dict[str, Any] = {
         "round": standing,
         "is_open": is_open,
         "is_member": person.has_role(*COMMITTEE),
         "conflict": conflict(person, task) if person.has_role(*COMMITTEE) else "",
         "ballot_form": BallotForm() if is_open and person in standing.yet_to_vote else None,
-        "settle_form": SettleForm() if is_open and splits_for(person, [standing]) else None,
+        "settle_form": SettleForm() if is_open and standing.has_quorum and person in standing.chairs else None,
         "votes": votes_for(person).filter(version=version),
         "earlier": earlier,
         "changes": changed,
-        "tries": version.folder.trials.filter(task=task).exclude(kind=Trial.Kind.AUDIT).filter(outcome__isnull=False),
+        "tries": tries.exclude(kind=Trial.Kind.AUDIT),
     }
     context |= evidence(request, version, "committee’s") | discussion(person, task)
     return render(request, "review/committee/ballot.html", context)

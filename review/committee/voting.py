@@ -15,6 +15,8 @@ from review.gates import Move, lock_at, move, require_staff, require_words
 from review.handover import tell, warn_if_stuck
 from review.models import Answer, Decision, Recusal, Skip, Verdict, Vote
 from review.revisions import ask_for_revision
+from review.solves.mail import tell_deciders
+from review.solves.reports import holds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +48,19 @@ def cast_vote(reviewer: Person, version: TaskVersion, ballot: Ballot) -> None:
     standing = round_of(task)
     if not standing.has_quorum:
         return
-    if {vote.verdict for vote in standing.counted} == {ballot.verdict}:
+    if standing.agrees_to_accept and (held := holds(task)):
+        tell_deciders(task, "Acceptance held", " ".join(held))
+    elif {vote.verdict for vote in standing.counted} == {ballot.verdict}:
         _decide(task, standing, Verdict(ballot.verdict))
     else:
         tell(standing.chairs, task, "Split vote", "The votes differ, so a chair has to decide.", route="ballot")
         warn_if_stuck(task)
+
+
+def accept_if_clear(task: Task) -> None:
+    """Carry out a vote to accept that a blind solve held up. The caller holds the task's lock."""
+    if task.state == State.COMMITTEE and (standing := round_of(task)).agrees_to_accept and not holds(task):
+        _decide(task, standing, Verdict.ACCEPT)
 
 
 def vote_with(reviewer: Person, version: TaskVersion, **answers: Any) -> None:
@@ -87,6 +97,8 @@ def settle(chair: Person, version: TaskVersion, verdict: Verdict, reason: str) -
     standing = round_of(task)
     if not standing.has_quorum:
         raise Refused("There is no split to settle: the quorum has not been reached.", status=409)
+    if verdict == Verdict.ACCEPT and (held := holds(task)):
+        raise Refused(f"The task cannot be accepted yet. {' '.join(held)}", status=409)
     _decide(task, standing, Verdict(verdict), chair, require_words(reason, "reason", "Give the reason."))
 
 
@@ -103,7 +115,7 @@ def _lock_for_vote(reviewer: Person, version: TaskVersion) -> Task:
     if Vote.objects.filter(version=version, reviewer=reviewer).exists():
         raise Refused("You have already voted or abstained on this version.", status=409)
     if round_of(task).has_quorum:
-        raise Refused("Voting has ended. The task waits for the chair.", status=409)
+        raise Refused("Voting has ended. The task waits for the chair or for a blind solve.", status=409)
     return task
 
 

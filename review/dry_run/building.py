@@ -13,6 +13,7 @@ from portal.versions import freeze
 from review.dry_run.audits import ensure_audit
 from review.dry_run.claims import lock_claimed
 from review.gates import require_words
+from review.solves.following import follow
 
 
 @transaction.atomic
@@ -26,6 +27,7 @@ def change_folder(engineer: Person, version: TaskVersion, contents: Contents, no
         raise Refused("The title in task.toml holds a control character, which cannot be seen. Type the title again.")
     record("changed", f"Made version {changed.number}: {note}", engineer, task=task, version=changed)
     ensure_audit(changed)
+    follow(task)
     return changed
 
 

@@ -13,6 +13,7 @@ from review.dry_run.claims import lock_claimed
 from review.gates import Move, move, require_words
 from review.models import Decision, Delivery, DryRun, Verdict
 from review.revisions import ask_for_revision
+from review.solves.reports import Stage, reports_on
 
 
 def obstacles(version: TaskVersion) -> Iterator[str]:
@@ -29,6 +30,9 @@ def obstacles(version: TaskVersion) -> Iterator[str]:
     changes = Delivery.objects.filter(version__task=version.task).exclude(purpose=Delivery.Purpose.TRY)
     if changes.filter(job__due_at__isnull=False).exists():
         yield "An upload is still being added to the task."
+    faults = (str(each.decision) for each in reports_on(version.task) if each.stage == Stage.TASK_AT_FAULT)
+    for fault in dict.fromkeys(faults):
+        yield f"{fault}, as a blind solve showed. Correct it, or send the task back."
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@ from review.models.auto_review import AutoReview, Rating
 from review.models.comments import Comment
 from review.models.committee import Answer, Decision, Recusal, Skip, Tier, Verdict, Vote
 from review.models.dry_run import Claim, Delivery, DryRun, Waiver
+from review.solves.models import Fault, KeptExample, Solve, SolveDecision, SolveGrade
 
 __all__ = [
     "Answer",
@@ -11,9 +12,14 @@ __all__ = [
     "Decision",
     "Delivery",
     "DryRun",
+    "Fault",
+    "KeptExample",
     "Rating",
     "Recusal",
     "Skip",
+    "Solve",
+    "SolveDecision",
+    "SolveGrade",
     "Tier",
     "Verdict",
     "Vote",

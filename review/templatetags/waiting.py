@@ -9,6 +9,14 @@ UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
 
 @register.filter
+def hours(count: float | None) -> str:
+    """As a person gave them. Only a script takes less than the form's smallest value."""
+    if count is None:
+        return UNKNOWN
+    return f"{round(count, 2):g} hour{pluralize(count)}" if count >= 0.01 else "under a minute"
+
+
+@register.filter
 def span(seconds: float | None) -> str:
     """In the largest unit of which there are at least two."""
     if seconds is None:

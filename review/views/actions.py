@@ -37,7 +37,13 @@ def reviewed_version(request: SignedInRequest, slug: str, number: int) -> TaskVe
 
 
 def act(
-    request: SignedInRequest, task: Task, form: ActionForm, action: Callable[..., Any], then: str, **context: Any
+    request: SignedInRequest,
+    task: Task,
+    form: ActionForm,
+    action: Callable[..., Any],
+    then: str,
+    template: str = "review/action.html",
+    **context: Any,
 ) -> HttpResponse:
     """Run the action and go on to the task's route `then`, or show the form on a page of its own, as it was typed."""
     if form.is_valid():
@@ -46,4 +52,4 @@ def act(
             if form.done:
                 messages.success(request, form.done)
             return redirect(then, task.slug)
-    return render(request, "review/action.html", {"task": task, "form": form, "then": then} | context)
+    return render(request, template, {"task": task, "form": form, "then": then} | context)

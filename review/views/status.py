@@ -13,11 +13,13 @@ from portal.forms import posted
 from portal.models import Person, Role, State, Task
 from review import corrections, submission
 from review.access import timeline_for
+from review.answer_keys import note_discussion
 from review.auto_review.reviewing import may_override, override_review
 from review.comments import add_comment, threads_for
 from review.gates import Move, allows
 from review.models import AutoReview
 from review.progress import gates_of, whose_turn
+from review.solves.section import section_for
 from review.views.actions import act, reviewed_task, reviewed_version
 from review.views.forms import CommentForm, DropForm, OverrideForm, ReopenForm
 
@@ -27,6 +29,7 @@ def status(request: SignedInRequest, slug: str) -> HttpResponse:
     person, task = request.user, get_object_or_404(tasks_for(request.user), slug=slug)
     if task.current is None:
         return redirect("draft", slug)
+    note_discussion(person, task)
     is_author = task.author == person
     context = {
         "is_author": is_author,
@@ -43,12 +46,13 @@ def status(request: SignedInRequest, slug: str) -> HttpResponse:
 
 
 def discussion(person: Person, task: Task) -> dict[str, Any]:
-    """What every page about a task shows: the newest auto-review, and the comments."""
+    """What every page about a task shows: the newest auto-review, the blind solves and the comments."""
     form = CommentForm(auto_id="comment-%s")
     return {
         "task": task,
         "version": task.current,
         "review": AutoReview.objects.filter(version__task=task).order_by("pk").last(),
+        "solves": section_for(person, task),
         "threads": threads_for(person, task),
         "comment_form": form.without_choice() if person == task.author else form,
     }
@@ -61,6 +65,7 @@ def review_progress(request: SignedInRequest, slug: str) -> HttpResponse:
     if task.state != State.AUTO_REVIEW:
         return HttpResponse(headers={"HX-Refresh": "true"})
     review = get_object_or_404(AutoReview, version=task.current)
+    note_discussion(request.user, task)
     return render(request, "review/auto_review.html", {"task": task, "review": review})
 
 

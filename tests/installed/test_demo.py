@@ -74,6 +74,12 @@ def test_every_tier_has_a_board(demo, tier):
     assert get(demo, f"/api/v1/leaderboard/?tier={tier}").json()["results"][0]["tasks"] >= 3
 
 
+def test_its_blind_solves_are_labelled_as_scripted(demo):
+    solved = get(demo, "/api/v1/leaderboard/").json()["practitioners"]
+    assert solved["scripted"] == solved["solves"] > 0
+    assert "are the demo’s scripts, and not the work of people" in get(demo, "/").text
+
+
 def test_the_papers_results_are_reported_in_a_release_of_their_own(demo):
     rows = get(demo, "/api/v1/leaderboard/?release=ale-paper").json()["results"]
     assert {(row["trust"], row["tasks"]) for row in rows} == {("reported", 152)}
@@ -87,6 +93,7 @@ def test_the_papers_results_are_reported_in_a_release_of_their_own(demo):
         ("engineer", "break clause"),
         ("reviewer", "grocery scanner data"),
         ("chair", "federal civil docket"),
+        ("solver", "Accept or decline"),
         ("operator", "dispute"),
         ("developer", "scripted-senior"),
     ],

@@ -27,6 +27,7 @@ from portal.uploads.receiving import begin_upload, upload_from
 from review.comments import add_comment
 from review.committee.voting import cast_vote
 from review.dry_run.outcome import send_back
+from review.solves.decisions import decide
 from tests.evaluation.ale.run_folders import exchange, png, run_files, trajectory
 from tests.evaluation.ale.trees import card
 from tests.evaluation.building import write_files
@@ -34,7 +35,8 @@ from tests.leaderboard.runs.scenes import make_agent, run_all
 from tests.leaderboard.scenes import graded, publish, zip_file
 from tests.people import make_person
 from tests.review import steps
-from tests.tasks import COSTS, stored, task_files
+from tests.review.solves.steps import begun, send
+from tests.tasks import COSTS, make_task, stored, task_files
 
 MARKUP = "=1+1 <script>alert('planted')</script><img src=x onerror=alert('planted')>"
 PAGE = "<svg xmlns='http://www.w3.org/2000/svg'><script>alert('planted')</script></svg>"
@@ -46,6 +48,8 @@ SECRETS = {
     "keyoftheprivatetask": {"expert", *STAFF},
     "privatework": {"expert", *STAFF},
     "underreview": {"expert", *STAFF},
+    "tobesolved": {"expert", "solver", *STAFF},
+    "keyofthesolvedtask": {"expert", *STAFF},
     "unsubmitted": {"expert"},
     "amongstaff": STAFF,
     "developersoutput": {"developer", *STAFF},
@@ -79,6 +83,7 @@ def wrong(marker):
 def set_the_scene():
     cast = steps.make_cast()
     outsiders = {"rival expert": Role.EXPERT, "advisor": Role.ADVISOR, "rival developer": Role.DEVELOPER}
+    outsiders["solver"] = Role.EXPERT
     people = vars(cast) | {name: make_person(role) for name, role in (outsiders | {"developer": "developer"}).items()}
     for name, person in people.items():
         person.name, person.credit = f"{name} {MARKUP}", MARKUP
@@ -87,6 +92,7 @@ def set_the_scene():
     _outreach(people["advisor"])
     _a_draft(cast.expert)
     _tasks_at_the_gates(cast)
+    _blind_solves(cast, people["solver"])
     _results(cast, people["developer"])
     jobs.work_off()
     return Scene(people, {name: issue_token(person, MARKUP, Token.Scope.values) for name, person in people.items()})
@@ -120,6 +126,18 @@ def _tasks_at_the_gates(cast):
     add_comment(cast.engineer, voted, f"amongstaff {MARKUP}")
     add_comment(cast.expert, voted, f"underreview {MARKUP}")
     cast_vote(cast.second, voted.current, steps.ballot(comment=f"amongstaff {MARKUP}"))
+
+
+def _blind_solves(cast, solver):
+    """One that is under way, and one that has failed."""
+    solver.organisation = "Solvers"
+    solver.save()
+    solver.expertise.add("accounting")
+    files = marked("Solved", "keyofthesolvedtask", "tobesolved")
+    failed, _ = (begun(cast.chair, make_task(cast.expert, files=files), solver) for _ in range(2))
+    send(failed, wrong(MARKUP), remarks=MARKUP)
+    jobs.work_off()
+    decide(cast.chair, failed, "solver", f"keyofthesolvedtask {MARKUP}")
 
 
 def _results(cast, developer):

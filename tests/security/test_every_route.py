@@ -46,7 +46,7 @@ def walk(scene):
     atlas = Atlas()
     replies = list(atlas.follow_links(clients))
     linked = set(atlas)
-    insiders = [clients[name] for name in ("operator", "expert", "engineer")]
+    insiders = [clients[name] for name in ("operator", "expert", "engineer", "solver")]
     ids = [*Grade.objects.values_list("pk", flat=True), *Upload.objects.values_list("pk", flat=True)]
     atlas.guess_the_rest(insiders, id=ids, token=Invitation.objects.values_list("token", flat=True))
     by_token = {who: Client(headers={"Authorization": f"Bearer {token}"}) for who, token in scene.tokens.items()}

@@ -10,6 +10,7 @@ from leaderboard.boards.choices import PageQuery, choose
 from leaderboard.boards.disclosure import FLOOR
 from leaderboard.boards.exports import board_rows, task_rows
 from leaderboard.boards.figures import LABELS
+from leaderboard.boards.practitioners import Practitioners
 from leaderboard.boards.ranking import Ranking
 from leaderboard.boards.statistics import wilson
 from leaderboard.boards.verdicts import first_against_second
@@ -38,6 +39,7 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
         "verdict": first_against_second(ranking),
         "labels": LABELS,
         "page": Paginator(ranking.rows, ROWS_A_PAGE).get_page(request.GET.get("page")),
+        "practitioners": Practitioners.of(ranking),
         "charts": Charts.of(ranking),
         "has_gaps": any(row.gap for row in ranking.rows),
     }

@@ -1,0 +1,111 @@
+"""The practitioners who solved a board's tasks blind, beside its leading agents on those same tasks."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Self
+
+from leaderboard.boards.disclosure import FLOOR, publishable
+from leaderboard.boards.figures import Figures, over_tasks
+from leaderboard.boards.ranking import Ranking
+from leaderboard.boards.reproductions import Reproduction, handed_in_solves
+from leaderboard.boards.slices import TIERS, Slice
+from leaderboard.boards.statistics import Estimate, wilson
+from leaderboard.models import Board, Entry, Release, TaskSet
+from review.models import Solve
+
+AGENTS_SHOWN = 5
+
+NONE_SOLVED = "No practitioner has solved one of these tasks blind."
+NOT_SLICED = "Practitioners’ figures on private tasks are published only for whole tiers."
+WITHHELD = (
+    "These figures are withheld. Alone, or subtracted from other figures, "
+    f"they could come down to fewer than {FLOOR} private tasks."
+)
+
+
+@dataclass(frozen=True)
+class Result:
+    """On the solved tasks. Without an entry, it is the practitioners'."""
+
+    tasks: int = 0
+    figures: Figures = field(default_factory=Figures)
+    entry: Entry | None = None
+
+    @property
+    def interval(self) -> Estimate | None:
+        return None if self.figures.pass_rate is None else wilson(self.figures.pass_rate, self.tasks)
+
+    @property
+    def seconds_per_task(self) -> float | None:
+        return None if self.figures.seconds is None else self.figures.seconds / self.tasks
+
+    @property
+    def hours_per_task(self) -> float | None:
+        return None if self.seconds_per_task is None else self.seconds_per_task / 3600
+
+
+@dataclass(frozen=True)
+class Practitioners:
+    """A count that is withheld is None. `note` says why there are no figures."""
+
+    tasks: int | None = None
+    solves: int | None = None
+    scripted: int | None = None
+    passed_after_correction: int | None = None
+    left_out: int | None = None
+    result: Result = field(default_factory=Result)
+    agents: list[Result] = field(default_factory=list)
+    note: str = ""
+
+    @classmethod
+    def of(cls, ranking: Ranking) -> Self | None:
+        board, part = ranking.board, ranking.choice.slice
+        if board is None or ranking.is_reported or not ranking.tasks:
+            return None
+        if board.set == TaskSet.PRIVATE and part != Slice(part.tier):
+            return cls(note=NOT_SLICED)
+        on_board = _reproductions(board)
+        chosen = {place: on_board[at] for place, at in enumerate(ranking.positions) if at in on_board}
+        solved = {place: each for place, each in chosen.items() if each.solves}
+        names = ("solves", "scripted", "passed_after_correction", "left_out")
+        counts = {name: sum(getattr(each, name) for each in chosen.values()) for name in names}
+        if not solved:
+            return cls(0, **counts, note=NONE_SOLVED)
+        if board.set == TaskSet.PRIVATE and not _may_publish(board, part.tier, on_board):
+            return cls(len(solved), counts["solves"], counts["scripted"], note=WITHHELD)
+        agents = [
+            Result(len(solved), over_tasks([tasks[place] for place in solved]), entry)
+            for entry, tasks in ranking.by_task(ranking.ranked[:AGENTS_SHOWN]).items()
+        ]
+        result = Result(len(solved), over_tasks([each.figures for each in solved.values()]))
+        return cls(len(solved), **counts, result=result, agents=agents)
+
+
+def _reproductions(board: Board) -> dict[int, Reproduction]:
+    """Of the tasks that anyone has handed in a solve of, by their position on the board."""
+    listings = board.release.listings.filter(set=board.set)
+    solved = listings.filter(task__in=Solve.objects.filter(status=Solve.Status.HANDED_IN).values("task"))
+    found = solved.select_related("task", "version").defer("version__spec").prefetch_related(handed_in_solves())
+    if not found:
+        return {}
+    positions, until = {pk: at for at, pk in enumerate(listings.values_list("pk", flat=True))}, _counted_until(board)
+    return {positions[each.pk]: Reproduction.of(each.version, each.task.handed_in, until) for each in found}
+
+
+def _counted_until(board: Board) -> datetime | None:
+    """A closed board never changes. On a private one, each further solve would give away the results on one task."""
+    if board.set == TaskSet.PRIVATE:
+        return board.release.published_at
+    following = Release.objects.filter(number__gt=board.release.number or 0).order_by("number").first()
+    return following.published_at if following and board.release.number else None
+
+
+def _may_publish(board: Board, tier: str, on_board: dict[int, Reproduction]) -> bool:
+    """The solved tasks of each tier are one more slice, after all those that the board publishes."""
+    published = {Slice.from_key(key): positions for key, positions in board.members.items()}
+    solved = {
+        Slice(name, "solved"): [at for at in published.get(Slice(name), []) if at in on_board and on_board[at].solves]
+        for name in TIERS
+    }
+    solved = {part: positions for part, positions in solved.items() if positions}
+    return Slice(tier, "solved") in publishable(published | solved, already=published)

@@ -1,0 +1,70 @@
+"""Keeping solves in step with their task, as it gets new versions and moves through the gates."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from portal import jobs
+from portal.models import State, Task, TaskVersion
+from review.committee.rounds import open_rounds
+from review.committee.voting import accept_if_clear
+from review.gates import lock
+from review.solves.eligibility import why_not
+from review.solves.ending import end, void
+from review.solves.grading import enqueue_grading
+from review.solves.mail import tell_solver
+from review.solves.models import Solve
+from review.solves.versions import SOLVABLE, grading_digest, version_to_solve, view_of
+
+CHANGED = "The prompt or the files of this task have changed. Please read and download them again before you hand in."
+
+
+def follow(task: Task) -> None:
+    """Call it in the transaction that holds the task's lock. Doing it again changes nothing."""
+    for solve in task.solves.all():
+        if solve.status == Solve.Status.HANDED_IN:
+            _grade_again(solve, version_to_solve(task))
+        elif solve.is_open and task.state in (State.WITHDRAWN, State.REJECTED):
+            end(solve, Solve.Status.WITHDRAWN, "The task has left the review.")
+        elif solve.is_open and task.state in SOLVABLE:  # no solver gets a version that the auto-review has not read
+            _move_on(solve, version_to_solve(task))
+
+
+def _grade_again(solve: Solve, version: TaskVersion) -> None:
+    """Stored work answers a new version only if its agent gets the very same prompt and files."""
+    digest = grading_digest(version)
+    for stalled in solve.grades.filter(score=None).exclude(digest=digest).exclude(job__error=""):
+        assert stalled.job
+        jobs.cancel(stalled.job)
+        stalled.delete()
+    if not solve.grades.filter(digest=digest).exists():
+        view = view_of(version, solve.variant)
+        if view and view.digest == solve.view:
+            enqueue_grading(solve, version)
+
+
+def _move_on(solve: Solve, version: TaskVersion) -> None:
+    if solve.version == version:
+        return
+    variant = solve.variant if version.variants.filter(name=solve.variant).exists() else version.variants.all()[0].name
+    view = view_of(version, variant)
+    assert view
+    if view.digest != solve.view and solve.status == Solve.Status.RECEIVING:
+        return
+    if view.digest != solve.view and solve.status == Solve.Status.SOLVING:
+        solve.changed_at = timezone.now()
+        tell_solver(solve, "The task has changed", CHANGED)
+    solve.version, solve.variant, solve.prompt, solve.view = version, variant, view.prompt, view.digest
+    solve.save(update_fields=["version", "variant", "prompt", "view", "changed_at"])
+
+
+def sweep() -> None:
+    """For what no step of a task announces: a changed profile or role, and a requirement that the operator lifted."""
+    for solve in Solve.objects.filter(status__in=Solve.AWAITED):
+        if cause := why_not(solve.solver, solve.version):
+            with transaction.atomic():
+                lock(solve.task)
+                void(solve, cause)
+    for task in (standing.task for standing in open_rounds() if standing.agrees_to_accept):
+        with transaction.atomic():
+            lock(task)
+            accept_if_clear(task)

@@ -1,0 +1,55 @@
+"""Which version is solved, what its solver gets, and when two versions are the same to a solve."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from portal.folders import folder_digest
+from portal.models import Folder, State, Task, TaskVersion
+from portal.versions import agent_files, opened
+
+SOLVABLE = (State.DRY_RUN, State.COMMITTEE, State.ACCEPTED)
+
+_EXAMPLE = re.compile(r"(variants/[^/]+/)?examples/")
+
+
+@dataclass(frozen=True)
+class View:
+    """What an agent gets of one variant."""
+
+    prompt: str
+    digest: str  # of the prompt and the files
+
+
+def version_to_solve(task: Task) -> TaskVersion:
+    """Of a task that has been submitted. After a dropped correction, the newest version is not the one that stands."""
+    version = task.accepted if task.state == State.ACCEPTED else task.current
+    assert version
+    return version
+
+
+def view_of(version: TaskVersion, variant: str) -> View | None:
+    """None if the version has no such variant."""
+    if not version.variants.filter(name=variant).exists():
+        return None
+    contents, prompt = version.folder.contents(), version.spec["prompt"]
+    if "main.py" in contents:
+        with opened(version.folder) as task:
+            prompt = next((task.prompt(each) for each in task.variants if each.name == variant), prompt)
+    prompt = prompt.replace("\r\n", "\n").replace("\0", "")  # a browser's line ends change nothing for a reader
+    files = folder_digest(agent_files(contents, variant))
+    return View(prompt, hashlib.sha256(f"{files} {prompt.strip()}".encode()).hexdigest())
+
+
+def grading_digest(version: TaskVersion) -> str:
+    """Versions that share it differ only in their example outputs, which no grader reads."""
+    return _without_examples(version.folder_id)
+
+
+@lru_cache(maxsize=10_000)  # a folder never changes
+def _without_examples(digest: str) -> str:
+    contents = Folder(digest).contents()
+    return folder_digest(
+        {at: blob for at, blob in contents.items() if not re.match(r"(variants/[^/]+/)?examples/", at)}
+    )
