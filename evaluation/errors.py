@@ -19,3 +19,7 @@ class GraderFailure(Exception):
 
 class MissingPart(GraderFailure):
     """A sandbox or model is not set up. The message names the fix; retrying is no use until an operator acts."""
+
+
+class OutOfCredit(GraderFailure):
+    """A provider's credit or quota has run out. The message has its words; retrying is no use until somebody pays."""
