@@ -29,6 +29,11 @@ class Assignment:
 
 
 class Agent(Protocol):
+    """An agent may also have `mounts`: host folders that it needs, each by its absolute path in the sandbox.
+
+    They are shown read-only. Such an agent cannot work on a remote machine.
+    """
+
     @property
     def name(self) -> str: ...
 

@@ -2,20 +2,20 @@
 
 import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evaluation import trajectory
 from evaluation.ale.staging import Stage, stage_for_agent
 from evaluation.assignment import Agent, Assignment
-from evaluation.errors import GraderFailure
+from evaluation.errors import GraderFailure, MissingPart
 from evaluation.grading import grade
 from evaluation.harness import CommandHarness
 from evaluation.judge import Judge
 from evaluation.machines.demands import Demands
-from evaluation.machines.environments import environment_for
+from evaluation.machines.environments import Environment, environment_for
 from evaluation.machines.opening import open_environment
 from evaluation.machines.workplace import RemoteWorkplace
 from evaluation.prices import Meter, Usage, configured_price
@@ -78,12 +78,13 @@ def run_agent(
     if private:
         agent.require_private_access()
     meter = Meter(agent.budget, configured_price(agent.endpoint.name) if agent.endpoint else None)
-    demands = Demands.of(task)
-    place, stage = environment_for(demands, environment), stage_for_agent(task, chosen)
+    mounts: Mapping[str, Path] = getattr(agent, "mounts", {})
+    demands = replace(Demands.of(task), mounts=bool(mounts))
+    place, stage = _environment(demands, environment), stage_for_agent(task, chosen)
     seconds = agent.budget.seconds_within(task.spec.time_limit_seconds)
 
     with _logging(out, progress) as log, ExitStack() as opened:
-        view = _view(task, chosen, stage, out)
+        view = replace(_view(task, chosen, stage, out), mounts=mounts)
         workplace = opened.enter_context(open_environment(place, demands, view, seconds, log))
         _start(stage, workplace, log)
         recorder = _recorder(task, chosen, agent, stage.prompt, out)
@@ -101,6 +102,13 @@ def finished_work(out: Path) -> Work | None:
     """None if the agent never ran, or was cut short by a stop or a failure of ours. Otherwise output/ can be graded."""
     record = out / WORK_FILE
     return Work.model_validate_json(record.read_bytes()) if record.exists() else None
+
+
+def _environment(demands: Demands, name: str | None) -> Environment:
+    place = environment_for(demands, name)
+    if not place.is_local and (obstacles := " and ".join(demands.remote_obstacles())):
+        raise MissingPart(f"The environment {place.name} {obstacles}.")
+    return place
 
 
 def _view(task: Task, variant: Variant, stage: Stage, out: Path) -> View:

@@ -1,6 +1,7 @@
 """What a task asks of a machine, read from its `[needs]`, of which licences and compute are an expert's own words."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -29,6 +30,12 @@ class Demands:
     gpu: bool = False
     main_py: bool = False
     verifier_seconds: float = 0  # of the verifiers that run on the agent's machine
+    mounts: bool = False  # the agent brings folders of this host
+
+    def remote_obstacles(self) -> Iterator[str]:
+        """What rules out every machine but the local sandbox, each as the rest of a sentence after a machine's name."""
+        if self.mounts:
+            yield "cannot be given the agent's program, which is installed for the local sandbox only"
 
     @classmethod
     def of(cls, task: Task) -> Self:

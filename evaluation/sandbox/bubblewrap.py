@@ -143,6 +143,10 @@ class BubblewrapSandbox:
                 options += ["--bind", self.writable / COPIES / name, f"{WORKING_FOLDER}/{name}"]
             else:
                 options += ["--ro-bind", self._readable(name, path), f"{WORKING_FOLDER}/{name}"]
+        for number, (place, path) in enumerate(sorted(view.mounts.items())):
+            if not path.exists():
+                raise MissingPart(f"The agent needs {path} as its {place}, and there is no such folder.")
+            options += ["--dir", Path(place).parent, "--ro-bind", self._readable(f"mount-{number}", path), place]
         for name, text in _account_files(self._user or UNPRIVILEGED_USER).items():
             (self._scratch / name).write_text(text)
             (self._scratch / name).chmod(0o644)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
 from typing import Protocol, Self
@@ -29,12 +29,12 @@ class Limits:
     @classmethod
     def configured(cls) -> Self:
         chosen = {}
-        for field in fields(cls):
-            setting = f"LASTEXAM_SANDBOX_{field.name.upper()}"
+        for limit in fields(cls):
+            setting = f"LASTEXAM_SANDBOX_{limit.name.upper()}"
             if value := os.environ.get(setting, "").strip():
                 if not value.isdecimal() or not int(value):
                     raise MissingPart(f"{setting} is {value!r}. Set it to a whole number above 0.")
-                chosen[field.name] = int(value)
+                chosen[limit.name] = int(value)
         return cls(**chosen)
 
 
@@ -43,7 +43,8 @@ class View:
     """What is `shown`, read-only, by its name in the working folder; and host folders that must stay out of sight.
 
     Those shown folders that are `copied` can be written, which leaves the originals alone. `writable` are further
-    top-level folders, kept like /tmp. `python` is a virtual environment, which comes first on the path.
+    top-level folders, kept like /tmp. `python` is a virtual environment, which comes first on the path. `mounts`
+    are host folders that are shown read-only, each by its absolute path in the sandbox.
     """
 
     shown: Mapping[str, Path]
@@ -51,6 +52,7 @@ class View:
     copied: tuple[str, ...] = ()
     writable: tuple[str, ...] = ()
     python: Path | None = None
+    mounts: Mapping[str, Path] = field(default_factory=dict)
 
 
 class Stop(StrEnum):
