@@ -15,6 +15,7 @@ from evaluation.agent import BuiltInAgent
 from evaluation.assignment import Agent
 from evaluation.commands.printing import print_failure, print_result, printable
 from evaluation.harness import CommandHarness
+from evaluation.harnesses import harness_agent
 from evaluation.judge import Judge
 from evaluation.lifecycle import Work, run_agent
 from evaluation.models import named_endpoint
@@ -29,9 +30,10 @@ def main(arguments: list[str]) -> int:
     folder = options.out.absolute() / f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{token_hex(2)}"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the output is kept and the sandbox cleared
     try:
+        task, agent = load_task(options.task, options.data), _agent(options)
         run = run_agent(
-            load_task(options.task, options.data),
-            _agent(options),
+            task,
+            agent,
             folder,
             options.variant,
             Judge.configured(private=options.private),
@@ -46,14 +48,20 @@ def main(arguments: list[str]) -> int:
         if whereabouts := _whereabouts(folder):
             _echo(f"The run has no score.{whereabouts}\n")
         return print_failure(error, options.json)
+    version = agent.version if isinstance(agent, CommandHarness) else None
     if not options.json:
+        who = f"{agent.name} {version}" if version else "The agent"
         spending = _spending(run.work) if options.model else ""
-        _echo(f"The agent {run.ending.describe()} after {run.ending.seconds:.1f} s.{spending}{_whereabouts(folder)}\n")
-    return print_result(run.result, options.json, agent=_report(run.work), folder=str(folder))
+        _echo(f"{who} {run.ending.describe()} after {run.ending.seconds:.1f} s.{spending}{_whereabouts(folder)}\n")
+    report = _report(run.work) | ({"harness": options.harness, "version": version} if options.harness else {})
+    return print_result(run.result, options.json, agent=report, folder=str(folder))
 
 
 def _agent(options: Namespace) -> Agent:
     budget = Budget(options.max_seconds, options.max_steps, options.max_cost)
+    if options.harness is not None:
+        endpoint = named_endpoint(options.model)
+        return harness_agent(options.harness, options.harness_version, endpoint, budget, options.effort)
     if options.agent_command is None:
         return BuiltInAgent.configured(
             options.model, budget, effort=options.effort, context_tokens=options.context_tokens
@@ -90,6 +98,12 @@ def _echo(text: str) -> None:
 def _options(arguments: list[str]) -> Namespace:
     parser = _parser()
     options = parser.parse_args(arguments)
+    if options.harness is not None and not options.model:
+        parser.error("--harness needs --model")
+    if options.harness is not None and options.context_tokens:
+        parser.error("--context-tokens is for the built-in agent, so it does not go with --harness")
+    if options.harness is None and options.harness_version:
+        parser.error("--harness-version needs --harness")
     if not options.model and options.agent_command is None:
         parser.error("give --model for the built-in agent, or --agent-command for another")
     if not options.model and (options.max_steps or options.max_cost):
@@ -119,13 +133,16 @@ def _add_agent_options(parser: ArgumentParser) -> None:
     agent.add_argument(
         "--model",
         metavar="PROVIDER/NAME",
-        help="openai/NAME or anthropic/NAME: for the built-in agent, or for --agent-command to reach by the gateway",
+        help="openai/NAME or anthropic/NAME: for the built-in agent, or for a harness to reach by the gateway",
     )
-    agent.add_argument(
+    other = agent.add_mutually_exclusive_group()
+    other.add_argument("--harness", metavar="NAME", help="one that `lastexam harnesses` lists, such as codex")
+    other.add_argument(
         "--agent-command",
         metavar="'SHELL LINE'",
         help="run beside input/ and output/, with the prompt on standard input and in prompt.md",
     )
+    agent.add_argument("--harness-version", metavar="VERSION", help="which one (default: the newest installed)")
     agent.add_argument("--effort", metavar="LEVEL", help="how hard the model reasons, such as low or high")
     agent.add_argument("--context-tokens", type=_positive(int), metavar="N", help="the model's window")
     budget = parser.add_argument_group("its budget")

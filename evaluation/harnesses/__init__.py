@@ -1,0 +1,7 @@
+"""Other people's harnesses by name. Each TOML file here is a preset: where a harness comes from, and how it starts."""
+
+from evaluation.harnesses.agent import harness_agent
+from evaluation.harnesses.installation import install, installed_version, installed_versions
+from evaluation.harnesses.presets import Preset, named_preset, presets
+
+__all__ = ["Preset", "harness_agent", "install", "installed_version", "installed_versions", "named_preset", "presets"]
