@@ -9,13 +9,14 @@ STANDALONE = {
     "run": "evaluation.commands.run",
     "audit": "evaluation.commands.audit",
     "desktop": "evaluation.commands.desktop",
+    "harnesses": "evaluation.commands.harnesses",
     "serve": "portal.serve",
     "submit": "leaderboard.client",
 }
 OVERVIEW = """\
 usage: lastexam COMMAND [--help]
 
-Tasks, with no site   score, audit, run, desktop
+Tasks, with no site   score, audit, run, desktop, harnesses
 Sending results       submit
 Running a site        serve, createsuperuser, prepare, doctor, verify-files, backup, restore
 Releases              rotate, audit-pool, verify-release, import-reported
