@@ -15,6 +15,7 @@ from evaluation.readers.features.systems import require_no_paths
 from evaluation.readers.tables.sheet import Grid, Sheet
 
 _STYLES = ("layer_styles", "qgis_projects")  # what QGIS keeps beside the data
+_DUMMY = "ogr_empty_table"  # GDAL lists it in a file with no shapes, and does not open it
 
 
 def read_geopackage(path: Path) -> list[Grid]:
@@ -68,7 +69,8 @@ def _contents(copy: Path, file_name: str) -> tuple[list[str], list[str]]:
         for system in database.execute("SELECT * FROM gpkg_spatial_ref_sys"):
             require_no_paths(" ".join(map(str, system)), file_name)
         tables = {name.lower() for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        listed = database.execute("SELECT table_name, data_type FROM gpkg_contents ORDER BY rowid").fetchall()
+        query = "SELECT table_name, data_type FROM gpkg_contents WHERE table_name != ? ORDER BY rowid"
+        listed = database.execute(query, [_DUMMY]).fetchall()
     others = {name: what for name, kind in listed if (what := _other_content(name, kind, name.lower() in tables))}
     return [name for name, _ in listed if name not in others], [f"the {what} {name}" for name, what in others.items()]
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from math import floor, log10
 
 import numpy as np
 import shapely
@@ -11,6 +12,7 @@ from evaluation.readers.features.layers import Layer
 from evaluation.readers.features.units import length_in_words
 from evaluation.results import Outcome, Picture, Table
 from evaluation.scoring.features.differences import Comparison, Findings
+from evaluation.scoring.features.outlines import Ruler
 from evaluation.scoring.features.picture import draw_differences
 
 _LISTED = 10  # of each kind of difference in a layer
@@ -79,7 +81,7 @@ def _differences(comparison: Comparison) -> Iterator[tuple[str, str, str, str]]:
                 yield (
                     each.expected.name,
                     label,
-                    _place(layer, row),
+                    _place(layer, row, each.ruler),
                     finding or "; ".join(islice(each.faults_of(row), 6)),
                 )
 
@@ -96,8 +98,10 @@ def _entity(layer: Layer, row: int) -> str:
     return kind + (f" “{' '.join(text.split())[:40]}”" if text else "") + (f" of the block {block}" if block else "")
 
 
-def _place(layer: Layer, row: int) -> str:
+def _place(layer: Layer, row: int, ruler: Ruler) -> str:
+    """With no more decimals than the distance calls for."""
     if layer.geometries[row] is None:
         return "no place"
     low, high = shapely.bounds(layer.geometries[row]).reshape(2, 2)
-    return "({:.8g}, {:.8g})".format(*((low + high) / 2).round(8))
+    decimals = max(0, -floor(log10(ruler.reach[:2].min())))
+    return "({:.12g}, {:.12g})".format(*((low + high) / 2).round(decimals) + 0)
