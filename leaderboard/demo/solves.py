@@ -18,7 +18,8 @@ from review.solves.brief import files_of
 from review.solves.handing_in import hand_in
 from review.solves.requests import accept_request, ask_to_solve
 
-CAREFUL, HASTY = (Agent("blind-solve", "scripted", "", skill) for skill in (6, 2))
+# The hasty one always finishes, and always misses a rare rule.
+CAREFUL, HASTY = (Agent("blind-solve", "scripted", "", skill) for skill in (6, 3))
 SOLVED = ("bank-reconciliation", "elisa-plate", "stroop-effect", "grocery-price-index")
 FOR_A_DECISION = "survey-traverse"
 FOR_THE_SOLVER = "consensus-genome"

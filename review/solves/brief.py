@@ -11,7 +11,7 @@ from portal.downloads import zip_download
 from portal.models import Blob
 from portal.versions import agent_files
 from review.solves.models import Solve
-from review.solves.reports import report_on
+from review.solves.reports import Stage, report_on
 from review.solves.versions import SOLVABLE
 
 PROMPT_FILE = "prompt.md"
@@ -39,6 +39,7 @@ class Brief:
     files: list[File]
     hours: float | None
     is_delayed: bool  # by a failure of ours, whose message may quote the answer key
+    is_outdated: bool  # the agent now gets another prompt or other files, so no grade is to come
     score: float | None
     passed: bool | None
     was_corrected: bool
@@ -65,6 +66,7 @@ class Brief:
             files=sorted(File(path, blob.size) for path, blob in files_of(solve).items()) if is_solving else [],
             hours=solve.hours,
             is_delayed=bool(report.awaited_job and report.awaited_job.error),
+            is_outdated=report.stage == Stage.OUTDATED,
             score=grade.score if grade else None,
             passed=grade.passed if grade else None,
             was_corrected=report.passed_after_correction,

@@ -22,7 +22,7 @@ Bars = Iterator[tuple[QuerySet[Person], str]]
 @dataclass(frozen=True)
 class Offer:
     people: list[Person]  # each with the number of their `open_solves`, the least busy first
-    left_out: Counter[str]  # of the field's other people, by cause. Who opened a key is not for everyone to know
+    left_out: list[tuple[str, int]]  # how many, by cause. Who opened a key is not for everyone to know
 
 
 def offer_for(version: TaskVersion, asker: Person) -> Offer:
@@ -33,7 +33,7 @@ def offer_for(version: TaskVersion, asker: Person) -> Offer:
     barred = _barred(version.task, people)
     for solve in version.task.solves.filter(status__in=Solve.OPEN, solver__in=people):
         barred[solve.solver_id] = "a request that is already open"
-    return Offer([person for person in people if person.pk not in barred], Counter(barred.values()))
+    return Offer([person for person in people if person.pk not in barred], Counter(barred.values()).most_common())
 
 
 def why_not(person: Person, version: TaskVersion) -> str:

@@ -75,5 +75,5 @@ class HandInForm(forms.Form):
     def __init__(self, solver: Person, *data: Any, **options: Any) -> None:
         super().__init__(*data, **options)
         advice = "One file, under the name that the prompt gives, or a zip of your whole output folder."
-        upload = UploadField(owner=solver, accept="", label="Your work", help_text=advice, required=False)
+        upload = UploadField(owner=solver, accept="", label="Your finished work", help_text=advice, required=False)
         self.fields = {"upload": upload, **self.fields}

@@ -19,6 +19,7 @@ from portal.refusals import Refused
 from portal.versions import spec_of
 from review.committee.voting import accept_if_clear
 from review.gates import lock, require_words
+from review.solves.brief import PROMPT_FILE
 from review.solves.following import follow
 from review.solves.grading import enqueue_grading
 from review.solves.mail import call_to_vote, tell_solver
@@ -26,6 +27,8 @@ from review.solves.models import Solve
 from review.solves.requests import while_blind
 
 MOST_HOURS = 2000
+
+_DOWNLOADED = re.compile(rf"((?:[^/]+/)??)(?:input/|{re.escape(PROMPT_FILE)}$)")
 
 
 def hand_in(
@@ -83,8 +86,18 @@ def _output(solve: Solve, upload_id: str, name: str) -> Contents:
     place = next((each for each in accepted if PurePosixPath(each).name.casefold() == name.casefold()), "")
     is_packed = name.lower().endswith(".zip") and not place
     files = unpack(blob, ArchiveLimits(max_bytes=settings.MAX_UPLOAD_BYTES)) if is_packed else {place or name: blob}
+    files = _without_the_download(files)
     if not solve.unfinished:
         _require_whole(files, spec, solve.prompt)
+    return files
+
+
+def _without_the_download(files: Contents) -> Contents:
+    """Someone who worked in the downloaded folder may zip all of it. Their work is then its output/."""
+    homes = (found[1] for path in files if (found := _DOWNLOADED.match(path)))
+    for output in sorted({f"{home}output/" for home in homes}):
+        if work := {path.removeprefix(output): blob for path, blob in files.items() if path.startswith(output)}:
+            return work
     return files
 
 

@@ -102,6 +102,7 @@ class BriefSerializer(serializers.Serializer):
     files = BriefFileSerializer(many=True)
     hours = serializers.FloatField(allow_null=True)
     is_delayed = serializers.BooleanField(help_text="Grading failed on the site's side, and is to be tried again.")
+    is_outdated = serializers.BooleanField(help_text="The prompt or the files have changed since the hand-in.")
     score = serializers.FloatField(allow_null=True)
     passed = serializers.BooleanField(allow_null=True)
     decision = serializers.CharField(help_text=f"Empty, or one of {', '.join(Fault.values)}.")

@@ -46,7 +46,7 @@ def progress(request: SignedInRequest, solve: int) -> HttpResponse:
     """Polled by the page, which reloads once the work has been graded or given back, or a failure delays it."""
     brief = Brief.of(_own(request, solve))
     waits = brief.status in (Solve.Status.RECEIVING, Solve.Status.HANDED_IN) and brief.score is None
-    unchanged = waits and brief.is_delayed == ("delayed" in request.GET)
+    unchanged = waits and not brief.is_outdated and brief.is_delayed == ("delayed" in request.GET)
     return HttpResponse(status=204, headers={} if unchanged else {"HX-Refresh": "true"})
 
 

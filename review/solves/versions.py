@@ -50,6 +50,4 @@ def grading_digest(version: TaskVersion) -> str:
 @lru_cache(maxsize=10_000)  # a folder never changes
 def _without_examples(digest: str) -> str:
     contents = Folder(digest).contents()
-    return folder_digest(
-        {at: blob for at, blob in contents.items() if not re.match(r"(variants/[^/]+/)?examples/", at)}
-    )
+    return folder_digest({at: blob for at, blob in contents.items() if not _EXAMPLE.match(at)})

@@ -55,7 +55,7 @@ def test_a_blind_solve_exposes_a_wrong_key_which_is_corrected_and_accepted(brows
         follow(solver, "Download all, with the prompt")
     with zipfile.ZipFile(download.value.path()) as bundle:
         assert bundle.namelist() == ["input/quotes.csv", "prompt.md"]
-        solver.get_by_label("Your work").set_input_files(given("costs.csv", priced(bundle)))
+        solver.get_by_label("Your finished work").set_input_files(given("costs.csv", priced(bundle)))
     fill(solver, {"Hours that you worked": "1.5"})
     press(solver, "Hand in")
     sees(solver, "Differs from the answer key")

@@ -93,6 +93,7 @@ def test_the_papers_results_are_reported_in_a_release_of_their_own(demo):
         ("engineer", "break clause"),
         ("reviewer", "grocery scanner data"),
         ("chair", "federal civil docket"),
+        ("chair", "A blind solve failed"),
         ("solver", "Accept or decline"),
         ("operator", "dispute"),
         ("developer", "scripted-senior"),

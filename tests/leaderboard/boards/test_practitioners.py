@@ -1,9 +1,8 @@
 """What the public sees of blind solves."""
 
 import pytest
-from django.template.loader import render_to_string
+from django.urls import reverse
 
-from leaderboard.boards.public_tasks import PublicTask, find_listing
 from leaderboard.models import Recording
 from leaderboard.pool.plans import Placement
 from portal.refusals import Refused
@@ -13,7 +12,7 @@ from review.solves.requests import ask_to_solve
 from tests.leaderboard.boards.scenes import board, enter, release_of, tasks, words
 from tests.leaderboard.runs.scenes import make_recording
 from tests.leaderboard.scenes import correct, make_entry
-from tests.people import make_person
+from tests.people import client_of, make_person
 from tests.review.solves.steps import WRONG, practitioner, solved, wrong_key
 from tests.review.steps import fresh
 from tests.tasks import make_task, task_files
@@ -69,7 +68,8 @@ def test_the_record_says_that_a_solve_passed_only_after_a_correction(client, cha
     follow(fresh(task))
     release_of([Placement(corrected, "public", ())])
     assert "1 of the solves passed only after the task had been corrected" in words(client.get("/"))
-    told = render_to_string("boards/reproduction.html", {"task": PublicTask.of(find_listing(task.slug))})
+    told = words(client.get(reverse("public-task", args=[task.slug])))
+    assert "Reproduced after a correction" in words(client.get(reverse("gallery")))
     assert "Reproduced after a correction" in told
     assert "a fault in the answer key of an earlier version" in told
     assert "3231" not in told
@@ -100,6 +100,13 @@ def test_nobody_is_blind_whose_agent_tried_the_task_or_who_can_read_a_passing_at
     make_recording(make_entry(developer), task, score=1.0)
     with pytest.raises(Refused, match="an agent of their own"):
         ask_to_solve(chair, task, developer)
+    with pytest.raises(Refused, match="not public"):
+        ask_to_solve(chair, make_task(), developer)
+    exporter = practitioner("reviewer")
+    assert client_of(exporter).get(reverse("export-runs", args=[developer.entries.get().pk])).status_code == 200
+    with pytest.raises(Refused, match="a download of an agent’s passing attempt"):
+        ask_to_solve(chair, task, exporter)
+    ask_to_solve(chair, task, practitioner("reviewer"))
     Recording.objects.update(published_at=release.published_at)
     with pytest.raises(Refused, match="anyone can read"):
         ask_to_solve(chair, task, practitioner())

@@ -21,6 +21,7 @@ from review.dry_run.claims import claim_task
 from review.models import AutoReview
 from review.solves.eligibility import offer_for
 from review.solves.following import sweep
+from review.solves.reports import holds
 from review.solves.requests import accept_request, ask_to_solve, withdraw_request
 from review.submission import withdraw_task
 from tests.damage import lost
@@ -261,6 +262,51 @@ def test_a_grader_that_fails_gives_no_score_and_is_tried_again(cast, task):
     stored({"key": COSTS})
     jobs.work_off()
     assert stage(solve) == "passed"
+
+
+def test_work_that_can_no_longer_be_graded_keeps_nobody_waiting_and_is_no_failure(cast):
+    task = make_task(cast.expert, State.DRY_RUN)
+    claim_task(cast.engineer, task)
+    solve = begun(cast.engineer, task)
+    send(solve, COSTS + "\n")
+    lost(stored({"key": COSTS})["key"])
+    use_up_retries()
+    stored({"key": COSTS})
+    write_file(cast.engineer, fresh(task).current, "input/notes.txt", "Prices are net.")
+    assert (stage(solve), holds(fresh(task))) == ("outdated", [])
+    told = page_of(solve.solver, "solve", solve.pk)
+    assert ("Your work has no score" in told, "Grading your work" in told) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "packed",
+    [
+        {"My work/costs.csv": COSTS, "__MACOSX/My work/._costs.csv": "\0", "My work/.DS_Store": "\0"},
+        {"prompt.md": "Price each line.", "input/quotes.csv": QUOTES, "output/costs.csv": COSTS},
+        {"task/prompt.md": "Price each line.", "task/input/quotes.csv": QUOTES, "task/output/costs.csv": COSTS},
+    ],
+    ids=["from a Mac", "beside the download", "the download’s whole folder"],
+)
+def test_work_passes_as_people_really_pack_it(cast, task, packed):
+    solve = begun(cast.engineer, task)
+    send(solve, zipped(packed), "Work.ZIP")
+    jobs.work_off()
+    assert (again(solve).problem, stage(solve)) == ("", "passed")
+
+
+def test_a_hand_in_ends_with_the_task_and_meets_a_new_version_as_the_work_of_the_old_one(cast, task):
+    left = begun(cast.engineer, task)
+    send(left)
+    withdraw_task(cast.expert, task)
+    built = make_task(cast.expert, State.DRY_RUN)
+    claim_task(cast.engineer, built)
+    overtaken = begun(cast.engineer, built)
+    send(overtaken)
+    write_file(cast.engineer, fresh(built).current, "input/notes.txt", "Prices are net.")
+    Job.objects.filter(function__startswith="portal.trials").update(due_at=None)
+    jobs.work_off()
+    assert (again(left).status, left.grades.count()) == ("withdrawn", 0)
+    assert (stage(overtaken), overtaken.grades.get().version.number) == ("outdated", 1)
 
 
 def test_a_solve_goes_through_the_api_alone(cast, task):
