@@ -26,6 +26,7 @@ class State(StrEnum):
     INCOMPLETE = "Could not be audited in full"
     UNDER_WAY = "Being audited"
     OUTDATED = "Not audited since the upgrade"
+    WAIVED = "Has a waived finding"
     PASSED = "Passed"
 
 
@@ -45,6 +46,10 @@ class Audited:
         return list(dict.fromkeys(finding.code.value for finding in self.findings))
 
     @property
+    def untested(self) -> tuple[str, ...]:
+        return self.audit.untested if self.audit else ()
+
+    @property
     def problem(self) -> str:
         return self.audit.problem if self.audit else "" if has_data(self.version) else "It has no data yet."
 
@@ -58,12 +63,14 @@ class Audited:
             return State.UNDER_WAY
         if self.findings:
             return State.BLOCKED if any(each.severity == "block" for each in self.findings) else State.WARNED
-        return State.PASSED if self.audit.is_complete else State.INCOMPLETE
+        if not self.audit.is_complete:
+            return State.INCOMPLETE
+        return State.WAIVED if self.audit.findings else State.PASSED
 
 
 def audited_pool() -> list[Audited]:
     """Every accepted task that has not retired, those that need the most attention first."""
-    versions = _versions()
+    versions = pool_versions()
     audits, waivers = newest_audits(versions), Waiver.objects.filter(version__in=versions)
     waived = list(waivers.values_list("version", "finding"))
     pool = [
@@ -78,7 +85,7 @@ def audit_pool(operator: Person | None) -> int:
     """Returns how many audits were started. A task whose audit is still open is not given a second one."""
     open_audits = Trial.objects.filter(kind=Trial.Kind.AUDIT, job__due_at__isnull=False)
     under_way = set(open_audits.values_list("task", "folder"))
-    versions = _versions().select_related("task", "folder")
+    versions = pool_versions().select_related("task", "folder")
     due = [each for each in versions if has_data(each) and (each.task_id, each.folder_id) not in under_way]
     for version in due:
         start_audit(version.task, version.folder, None, bulk=True)
@@ -86,6 +93,6 @@ def audit_pool(operator: Person | None) -> int:
     return len(due)
 
 
-def _versions() -> QuerySet[TaskVersion]:
+def pool_versions() -> QuerySet[TaskVersion]:
     accepted = TaskVersion.objects.filter(pk__in=Task.objects.values("accepted"))
     return accepted.exclude(task__in=retired_after(current_release()))

@@ -14,6 +14,7 @@ urlpatterns = [
     path("pool/regrade/", publishing.regrade, name="regrade"),
     path("pool/regrade/start/", publishing.start_regrade, name="start-regrade"),
     path("pool/audit/", auditing.pool_audit, name="pool-audit"),
+    path("pool/audit/<slug:slug>/", auditing.task_audit, name="pool-task-audit"),
     path("releases/", releases.releases, name="releases"),
     path("releases/<slug:slug>/", releases.release, name="release"),
     path("releases/<slug:slug>/seals.txt", releases.seals, name="release-seals"),

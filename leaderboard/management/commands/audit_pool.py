@@ -44,7 +44,8 @@ def _finished_audits() -> list[Audited]:
 
 
 def _as_text(task: Audited) -> str:
-    lines = [f"{finding.severity} {finding.code}: {finding.message}" for finding in task.findings]
+    lines = [f"{each.severity} {each.code}: {each.message}\n    To mend it: {each.advice}" for each in task.findings]
+    lines += [f"Not tested: {note}" for note in task.untested]
     heading = f"{task.state}: {task.version.title} ({task.version.task.slug})"
     return "\n  ".join([heading, *lines, *filter(None, [task.problem])])
 
@@ -55,5 +56,6 @@ def _as_json(task: Audited) -> dict[str, Any]:
         "version": task.version.number,
         "state": task.state.name.lower(),
         "findings": [finding.model_dump(mode="json") for finding in task.findings],
+        "untested": task.untested,
         "problem": task.problem,
     }

@@ -3,12 +3,14 @@ from collections import Counter
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
-from leaderboard.pool.auditing import State, audit_pool, audited_pool
-from portal.access import SignedInRequest, signed_in
+from leaderboard.pool.auditing import State, audit_pool, audited_pool, pool_versions
+from portal.access import SignedInRequest, signed_in, tasks_for
 from portal.models import Role
+from review.answer_keys import note_opening
+from review.dry_run.audits import audits_of, blocks
 
 
 @signed_in(Role.OPERATOR)
@@ -26,3 +28,12 @@ def pool_audit(request: SignedInRequest) -> HttpResponse:
         "page": Paginator(pool, 100).get_page(request.GET.get("page")),
     }
     return render(request, "pool/audit.html", context)
+
+
+@signed_in(Role.OPERATOR)
+def task_audit(request: SignedInRequest, slug: str) -> HttpResponse:
+    """Of the version in the pool. The task's own pages show its newest version, which may be a correction."""
+    version = get_object_or_404(pool_versions(), task__slug=slug, task__in=tasks_for(request.user))
+    note_opening(request.user, version, "The audit of the version in the pool")
+    context = {"task": version.task, "version": version, "audit": audits_of(version).first(), "blocks": blocks(version)}
+    return render(request, "pool/task_audit.html", context)

@@ -10,8 +10,12 @@ from django.urls import reverse
 from leaderboard.pool.auditing import audit_pool, audited_pool
 from portal import jobs
 from portal.models import Role, State, Task, Trial
+from portal.versions import freeze
+from review.dry_run.audits import fingerprint_of
 from tests.people import client_of, make_person
-from tests.tasks import make_task, task_files
+from tests.review.steps import page_of
+from tests.review.test_mending import JUDGED
+from tests.tasks import make_task, stored, task_files
 
 BY_TEXT = task_files("Compared as text") | {"reference/costs.json": '{"item": "Cement", "amount": 1053.5}'}
 BY_TEXT["task.toml"] += '[[check]]\nmode = "exact"\noutput = "costs.json"\nreference = "costs.json"\n'
@@ -53,3 +57,24 @@ def test_the_command_needs_no_worker_and_fails_if_a_task_needs_a_correction(pool
         call_command("audit_pool", "--json", stdout=(printed := io.StringIO()))
     tasks = json.loads(printed.getvalue())
     assert [(each["task"], each["state"]) for each in tasks] == [(pool[1].slug, "blocked"), (pool[0].slug, "passed")]
+
+
+def test_the_findings_are_those_of_the_version_in_the_pool_and_a_look_at_them_is_logged(pool):
+    operator, task = make_person(Role.OPERATOR), pool[1]
+    audit_pool(None)
+    jobs.work_off()
+    assert "Reopen for a correction" in page_of(operator, "pool-task-audit", task.slug)
+    freeze(task, stored(task_files("Compared as text")), operator)  # a correction, which was then dropped
+    assert "too-strict" in page_of(operator, "pool-task-audit", task.slug)
+    assert operator.events.get(kind="key-opened").version == task.accepted
+
+    for finding in audited_pool()[0].findings:
+        task.accepted.waivers.create(finding=fingerprint_of(finding), operator=operator, reason="The layout is given.")
+    assert states() == [("Compared as text", "Has a waived finding"), ("Cost schedule", "Passed")]
+
+
+def test_the_command_says_what_it_could_not_try(db):
+    make_task(files=JUDGED)
+    call_command("audit_pool", stdout=(printed := io.StringIO()))
+    assert "Could not be audited in full: Cost schedule" in printed.getvalue()
+    assert "Not tested: " in printed.getvalue()
