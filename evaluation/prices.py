@@ -31,8 +31,12 @@ class Usage:
         """From the `usage` of a chat completion or of a response. None where the server counted nothing."""
         sent = _count(reported, "prompt_tokens") or _count(reported, "input_tokens")
         received = _count(reported, "completion_tokens") or _count(reported, "output_tokens")
-        cached = max(_count(reported, f"{side}_tokens_details", "cached_tokens") for side in ("prompt", "input"))
-        return cls(max(sent - cached, 0), received, cached) if sent or received else None
+        cached, written = (
+            max(_count(reported, f"{side}_tokens_details", name) for side in ("prompt", "input"))
+            for name in ("cached_tokens", "cache_write_tokens")
+        )
+        fresh = max(sent - cached, 0)  # `sent` includes both
+        return cls(max(fresh - written, 0), received, cached, min(written, fresh)) if sent or received else None
 
     @classmethod
     def from_anthropic(cls, reported: Any) -> Self | None:

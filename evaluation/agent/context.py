@@ -11,7 +11,7 @@ from enum import StrEnum
 
 from evaluation.agent.instructions import CHECKPOINT, SUMMARISER, TRUNCATED
 from evaluation.models import Image, Part
-from evaluation.models.conversation import Conversation, Exchange, Returned
+from evaluation.models.conversation import THOUGHTS, Conversation, Exchange, Returned
 from evaluation.prices import BYTES_PER_TOKEN
 
 IMAGE_TOKENS = 1600  # the most that either provider counts for an image of the size that the tools give
@@ -40,6 +40,7 @@ class Window:
 
     @property
     def reply_tokens(self) -> int:
+        """What is always kept free for a reply."""
         return min(self.most_reply_tokens, self.tokens // 4)
 
     @property
@@ -51,6 +52,11 @@ class Window:
     def longest_result(self) -> int:
         """In bytes."""
         return min(LONGEST_RESULT, round(self.room * LARGEST_PART * BYTES_PER_TOKEN))
+
+    def longest_reply(self, sent: Conversation) -> int:
+        """A reply may also use what the request leaves free, up to half of the window."""
+        free = self.tokens - round(estimate(sent) * self.correction / FULL)
+        return min(self.most_reply_tokens, self.tokens // 2, max(self.reply_tokens, free))
 
     def counted(self, sent: Conversation, tokens: int) -> None:
         self.correction = min(max(1, tokens / estimate(sent)), BYTES_PER_TOKEN)  # no token is shorter than a byte
@@ -91,7 +97,7 @@ class Context:
             before = self.conversation
             carry_out()
             if self.conversation != before:
-                self._exchanges = [replace(each, reply=replace(each.reply, thinking=())) for each in self._exchanges]
+                self._exchanges = [replace(each, reply=each.reply.without_thinking()) for each in self._exchanges]
                 yield stage
             if self._share() <= RELIEVED:
                 return
@@ -159,7 +165,10 @@ def exchange_tokens(exchange: Exchange) -> int:
     calls = [f"{call.id} {call.name} {call.arguments} {call.id}" for call in reply.calls]
     thought = reply.reasoning if reply.thinking or reply.echo else ""
     results = [part for returned in exchange.results for part in returned.parts]
-    return _tokens([reply.text + thought + exchange.note, *calls, *results])
+    said = _tokens([reply.text + thought + exchange.note, *calls])
+    if reply.usage and any(block["type"] in THOUGHTS for block in reply.blocks):
+        said = max(said, reply.usage.output_tokens)  # thoughts go back whole, though we see a summary at most
+    return said + _tokens(results)
 
 
 def _tokens(parts: Iterable[Part]) -> int:

@@ -99,7 +99,7 @@ class Loop:
         if spent := means.meter.spent():
             raise Halted(spent)
         begun = time.monotonic()
-        request = partial(means.chat.reply, conversation, means.window.reply_tokens)
+        request = partial(means.chat.reply, conversation, means.window.longest_reply(conversation))
         reply = means.patience.insist(means.chat.endpoint.name, request)
         guess = Usage(estimate(conversation), exchange_tokens(Exchange(reply)))
         return reply, StepMetrics.of(reply.usage, means.meter.record(reply.usage, guess), time.monotonic() - begun)

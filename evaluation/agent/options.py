@@ -14,7 +14,7 @@ class ModelOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     context_tokens: int = Field(128_000, ge=2048)
-    reply_tokens: int = Field(16_000, gt=0)
+    reply_tokens: int = Field(64_000, gt=0)
     effort: str = ""
     images: bool = True
     reply_seconds: float = Field(600, gt=0)

@@ -1,14 +1,12 @@
 """A call to a model as the trajectory needs it, whichever API carried it."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from evaluation.models.loose_json import Json, parsed, table, tables, text
 from evaluation.prices import Usage
 from evaluation.trajectory import ToolCall
-
-Json = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -55,27 +53,6 @@ class Api(Protocol):
 
     def streamed(self, events: list[Json]) -> Reply:
         """Usage is None unless the stream got as far as its final count."""
-
-
-def table(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
-def tables(value: Any) -> list[Json]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
-def text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def parsed(source: str | bytes) -> Json | None:
-    """A JSON object. NaN and its like, which Python would take for JSON, become null."""
-    try:
-        value = json.loads(source, parse_constant=lambda _: None)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
 
 
 def tool_call(call_id: Any, name: Any, arguments: Any) -> ToolCall:

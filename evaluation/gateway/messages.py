@@ -1,9 +1,10 @@
 """Anthropic's Messages."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from evaluation.gateway.exchange import Json, Message, Outcome, Reply, pieces, table, tables, text, tool_call
+from evaluation.gateway.exchange import Message, Outcome, Reply, pieces, tool_call
+from evaluation.models.loose_json import Json, tables, text
+from evaluation.models.replies import streamed_message
 from evaluation.prices import Usage
 
 
@@ -26,23 +27,10 @@ def whole(reply: Json) -> Reply:
     return Reply(
         text="".join(text(block.get("text")) for block in blocks),
         reasoning="".join(text(block.get("thinking")) for block in blocks),
-        calls=tuple(
-            tool_call(call.get("id"), call.get("name"), call.get("partial_json") or call.get("input")) for call in calls
-        ),
+        calls=tuple(tool_call(call.get("id"), call.get("name"), call.get("input")) for call in calls),
         usage=Usage.from_anthropic(reply.get("usage")),
     )
 
 
 def streamed(events: list[Json]) -> Reply:
-    blocks: dict[str, dict[str, Any]] = {}
-    counts: dict[str, Any] = {}
-    for event in events:
-        # The counts are running totals, and a later event leaves out or nulls those that it does not revise.
-        reported = table(event.get("usage") or table(event.get("message")).get("usage"))
-        counts |= {name: count for name, count in reported.items() if count}
-        block = blocks.setdefault(str(event.get("index")), {})
-        block |= table(event.get("content_block"))
-        for key in ("text", "thinking", "partial_json"):
-            block[key] = text(block.get(key)) + text(table(event.get("delta")).get(key))
-    finished = any(event.get("type") == "message_delta" for event in events)
-    return whole({"content": list(blocks.values()), "usage": counts if finished else None})
+    return whole(streamed_message(events))

@@ -13,13 +13,16 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from evaluation.errors import GraderFailure, MissingPart
+from evaluation.errors import GraderFailure, OutOfCredit
 from evaluation.gateway import chat, messages, responses
-from evaluation.gateway.exchange import Api, Json, Reply, parsed, table, text
+from evaluation.gateway.exchange import Api, Reply
 from evaluation.gateway.screening import Forbidden, Screened, screened
 from evaluation.gateway.transcript import Transcript
-from evaluation.models.client import SETTING_AT_FAULT
+from evaluation.models.client import SETTING_AT_FAULT, failure_of
 from evaluation.models.endpoints import Endpoint, Provider
+from evaluation.models.loose_json import Json, parsed, table, text
+from evaluation.models.provider_errors import ProviderError
+from evaluation.models.replies import event_in
 from evaluation.prices import BYTES_PER_TOKEN, Meter, Usage
 from evaluation.sandbox.interface import MB, Stop
 from evaluation.trajectory import StepMetrics
@@ -45,6 +48,7 @@ class Call:
     wants_usage: bool  # whether the harness asked for the closing count of a chat stream, as we always do
     response: asyncio.Future[Response] = field(default_factory=asyncio.Future)
     started: float = field(default_factory=time.monotonic)
+    altered: bool = False  # whether we dropped something or named another model
 
 
 class Relay:
@@ -52,11 +56,13 @@ class Relay:
 
     def __init__(self, endpoint: Endpoint, meter: Meter, transcript: Transcript, may_search: bool) -> None:
         self.spent: Stop | None = None  # set once a call has been turned away
-        self.failure: GraderFailure | None = None  # set while the latest call is one that the endpoint failed
+        self.failure: GraderFailure | None = None  # set by a call that the endpoint failed, until a later one succeeds
         self._endpoint, self._meter, self._transcript, self._may_search = endpoint, meter, transcript, may_search
         self._http = httpx.AsyncClient(timeout=httpx.Timeout(SILENT_SECONDS, connect=30), trust_env=False)
         self._calls: set[asyncio.Task[None]] = set()
         self._own_replies: set[str] = set()
+        self._answered = False
+        self._failed_at = 0.0
 
     def routes(self) -> list[Route]:
         provider = self._endpoint.provider
@@ -105,7 +111,9 @@ class Relay:
             self.spent = spent
             return refusal(402, f"The agent {spent}.")
         # A task of its own, so that a harness which hangs up early is still charged.
-        call = Call(api, path, passed, request.headers, api is not chat or bool(options.get("include_usage")))
+        wants_usage = api is not chat or bool(options.get("include_usage"))
+        altered = bool(passed.dropped) or body.get("model") != self._endpoint.model
+        call = Call(api, path, passed, request.headers, wants_usage, altered=altered)
         self._calls.add(task := asyncio.create_task(self._carry_out(call)))
         task.add_done_callback(self._calls.discard)
         return await asyncio.shield(call.response)
@@ -126,7 +134,7 @@ class Relay:
         try:
             async with self._sent(call.path, call.screened, call.headers) as upstream:
                 if not upstream.is_success:
-                    call.response.set_result(await self._rejection(upstream))
+                    call.response.set_result(await self._rejection(call, upstream))
                 elif upstream.headers.get("content-type", "").startswith("text/event-stream"):
                     await self._pass_stream(call, upstream)
                 else:
@@ -157,52 +165,88 @@ class Relay:
     async def _pass_whole(self, call: Call, upstream: httpx.Response) -> None:
         response = await self._in_full(upstream)
         if (reply := parsed(upstream.content)) is None:
-            setting = self._endpoint.provider.setting("BASE_URL")
+            setting = self._endpoint.setting("BASE_URL")
             self._fail(GraderFailure(f"The reply for {self._endpoint.name} is not JSON. Check {setting}."))
+        elif error := ProviderError.inside(reply):
+            self._record_broken(call, call.api.whole(reply), error)
+            response = Response(self._without_key(upstream.content), upstream.status_code, _headers(upstream))
         else:
-            self.failure = None
+            self._succeed(call)
             self._record(call, call.api.whole(reply))
         call.response.set_result(response)
 
     async def _pass_stream(self, call: Call, upstream: httpx.Response) -> None:
         lines: asyncio.Queue[bytes] = asyncio.Queue()
         events: list[Json] = []
+        error: ProviderError | None = None
         call.response.set_result(StreamingResponse(_until_empty(lines), headers=_headers(upstream)))
-        self.failure = None
         try:
             async for line in _lines(upstream):
-                if event := parsed(line.removeprefix(b"data:")) if line.startswith(b"data:") else None:
+                if event := event_in(line):
                     events.append(event)
-                    if event.get("error") or event.get("type") in ("error", "response.failed"):
-                        self._fail(GraderFailure(f"{self._endpoint.name} broke off its reply with an error."))
-                    if not call.wants_usage and event.get("usage") and not event.get("choices"):
+                    error = error or ProviderError.inside(event)
+                    if not (call.wants_usage or error) and event.get("usage") and not event.get("choices"):
                         continue
-                lines.put_nowait(line)
+                lines.put_nowait(self._without_key(line) if error else line)
+            if not events:
+                error = ProviderError(None, "the stream was empty")
+            if not error:
+                self._succeed(call)
         finally:
-            self._record(call, call.api.streamed(events))
+            if error:
+                self._record_broken(call, call.api.streamed(events), error)
+            else:
+                self._record(call, call.api.streamed(events))
             lines.put_nowait(b"")
 
-    async def _rejection(self, upstream: httpx.Response) -> Response:
-        name, status = self._endpoint.name, upstream.status_code
-        if status in SETTING_AT_FAULT:
-            setting = self._endpoint.provider.setting(SETTING_AT_FAULT[status])
-            self._fail(MissingPart(f"{name} answered with HTTP {status}. Check {setting} and the model's name."))
-        elif status in (402, 408, 429) or not upstream.is_client_error:
-            self._fail(GraderFailure(f"{name} answered with HTTP {status}."))
+    async def _rejection(self, call: Call, upstream: httpx.Response) -> Response:
+        response = await self._in_full(upstream)
+        self._report(call, ProviderError.from_http(upstream.status_code, upstream.text))
+        return response
+
+    def _record_broken(self, call: Call, reply: Reply, error: ProviderError) -> None:
+        """An error that came before any of the reply is no step, just as one with an HTTP status is none."""
+        if reply.text or reply.reasoning or reply.calls or reply.usage:
+            self._record(call, reply)
+        self._report(call, error)
+
+    def _report(self, call: Call, error: ProviderError) -> None:
+        failure = failure_of(self._endpoint, error)
+        if self._is_harness_fault(call, error):
+            self._transcript.note(str(failure))
         else:
-            self._transcript.note(f"{name} refused the harness's request with HTTP {status}.")
-        return await self._in_full(upstream)
+            self._fail(failure)
+
+    def _is_harness_fault(self, call: Call, error: ProviderError) -> bool:
+        """Only once the model has answered, which shows that its name and the harness's parameters suit the endpoint.
+
+        Then the harness answers for overfilling the window, and for a bad request that we passed on as it was.
+        """
+        if not self._answered or error.out_of_credit or error.status in SETTING_AT_FAULT:
+            return False
+        return error.too_long or not (call.altered or error.may_pass or (error.status or 0) < 400)
 
     async def _in_full(self, upstream: httpx.Response) -> Response:
         content = await upstream.aread()
         if upstream.status_code in (401, 403):  # the server's own words often repeat a part of the key
             return refusal(upstream.status_code, "The model's endpoint refused the gateway's key.")
         if not upstream.is_success:
-            content = self._endpoint.without_key(upstream.text).encode()
+            content = self._without_key(content)
         return Response(content, upstream.status_code, _headers(upstream))
 
+    def _without_key(self, content: bytes) -> bytes:
+        return self._endpoint.without_key(content.decode(errors="replace")).encode()
+
+    def _succeed(self, call: Call) -> None:
+        """A call that was already under way does not show that a failure has passed."""
+        self._answered = True
+        if call.started > self._failed_at:
+            self.failure = None
+
     def _fail(self, failure: GraderFailure) -> None:
-        self.failure = failure
+        if isinstance(failure, OutOfCredit) or not isinstance(self.failure, OutOfCredit):
+            self.failure = failure
+        self._failed_at = time.monotonic()
         self._transcript.note(str(failure))
 
     def _record(self, call: Call, reply: Reply) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from evaluation.gateway.exchange import Json, Message, Outcome, Reply, pieces, table, tables, text, tool_call
+from evaluation.gateway.exchange import Message, Outcome, Reply, pieces, tool_call
+from evaluation.models.loose_json import Json, table, tables, text
 from evaluation.prices import Usage
 from evaluation.trajectory import ToolCall
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.gateway.exchange import Json, table, tables, text
+from evaluation.models.loose_json import Json, table, tables, text
 
 # They reach other servers, other models or other prices. Harnesses send some by default, and work without them.
 DROPPED = (

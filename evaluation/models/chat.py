@@ -1,23 +1,17 @@
 """Get a model's next reply in a conversation. One try a call: whether to wait and try again is the caller's choice."""
 
-import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
 
-from evaluation.errors import GraderFailure
-from evaluation.models.client import rejection
+from evaluation.errors import GraderFailure, MissingPart
+from evaluation.models.client import failure_of
 from evaluation.models.conversation import Conversation, Reply
 from evaluation.models.endpoints import Endpoint
-
-PASSING_STATUSES = {408, 409, 429}
-TOO_LONG = re.compile(
-    r"context.(length|size|window|limit)|prompt is too long|too many (input )?tokens|maximum (model|prompt) length"
-    r"|(input|prompt) token count",
-    re.IGNORECASE,
-)
+from evaluation.models.provider_errors import PASSING_STATUSES as PASSING_STATUSES
+from evaluation.models.provider_errors import TOO_LONG as TOO_LONG
+from evaluation.models.provider_errors import ProviderError
+from evaluation.models.replies import read_body
 
 
 class Outage(GraderFailure):
@@ -36,40 +30,45 @@ class Chat:
     def __init__(self, endpoint: Endpoint, effort: str) -> None:
         self.endpoint, self._effort = endpoint, effort
         self._api = import_module(f"evaluation.models.{endpoint.provider}_api")
-        self._wording = import_module(f"evaluation.models.{endpoint.provider}_chat")
+        wording = "openai_responses" if endpoint.uses_responses else f"{endpoint.provider}_chat"
+        self._wording = import_module(f"evaluation.models.{wording}")
         self._client = self._api.connect(endpoint, retries=0)
 
     def reply(self, conversation: Conversation, reply_tokens: int) -> Reply:
-        body = {"model": self.endpoint.model, **self._wording.request(conversation, reply_tokens, self._effort)}
+        model = self.endpoint.model
+        body = {"model": model, **self._wording.request(conversation, reply_tokens, self._effort, model)}
+        options = {"headers": self._api.headers_for(body)}
         try:
             # Not `create`, which walks through every old message on each call and trusts the shape of the reply.
-            answer = self._client.post(self._wording.PATH, body=body, cast_to=bytes)
+            answer = self._client.post(self._wording.PATH, body=body, cast_to=bytes, options=options)
         except self._api.StatusError as error:
-            raise self._refusal(error.status_code, error.response.text, error.response.headers) from None
+            refusal = ProviderError.from_http(error.status_code, error.response.text)
+            raise self._failure(refusal, _pause(error.response.headers)) from None
         except self._api.Unreachable as error:
             raise Outage(f"{self.endpoint.name} could not be reached: {error}") from None
         try:
-            return self._wording.read(_parsed(answer))
+            return self._wording.read(read_body(answer))
+        except ProviderError as error:
+            raise self._failure(error) from None
         except ValueError:
             said = self.endpoint.without_key(answer.decode(errors="replace"))[:200]
             raise Outage(
-                f"The reply for {self.endpoint.name} is not one of the {self.endpoint.provider} API: {said!r}. "
-                f"Check {self.endpoint.provider.setting('BASE_URL')}."
+                f"The reply for {self.endpoint.name} is not a whole one of the {self.endpoint.provider} API: {said!r}. "
+                f"Check {self.endpoint.setting('BASE_URL')}."
             ) from None
 
     def close(self) -> None:
         self._client.close()
 
-    def _refusal(self, status: int, message: str, headers: Mapping[str, str]) -> GraderFailure:
-        failure = rejection(self.endpoint, status, message)
-        if status == 413 or (status not in PASSING_STATUSES and TOO_LONG.search(message)):
+    def _failure(self, error: ProviderError, pause: float | None = None) -> GraderFailure:
+        failure = failure_of(self.endpoint, error)
+        if error.out_of_credit:
+            return failure
+        if error.too_long:
             return TooLong(str(failure))
-        return Outage(str(failure), _pause(headers)) if status in PASSING_STATUSES or status >= 500 else failure
-
-
-def _parsed(answer: bytes) -> Any:
-    """JSON may spell half of a surrogate pair, which could not be sent back or stored."""
-    return json.loads(json.dumps(json.loads(answer), ensure_ascii=False).encode(errors="replace"))
+        if error.status == 400 and "/v1/responses" in error.words and not self.endpoint.uses_responses:
+            return MissingPart(f"{failure} Set {self.endpoint.setting('API')} to responses.")
+        return Outage(str(failure), pause) if error.may_pass else failure
 
 
 def _pause(headers: Mapping[str, str]) -> float | None:

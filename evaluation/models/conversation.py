@@ -1,15 +1,16 @@
 """A conversation in which a model calls tools, whoever provides the model."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 from uuid import uuid4
 
+from evaluation.models.loose_json import Json as Json
 from evaluation.models.messages import Part
 from evaluation.prices import Usage
 
-Json = Mapping[str, Any]
+THOUGHTS = ("thinking", "redacted_thinking", "reasoning")  # the types of the blocks that hold them
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
-    """`echo` is what the server wants back with the reply. So is `thinking`, until what preceded it changes."""
+    """`blocks` is its content as the server wants it back, in order, and `echo` any fields that go with it.
+
+    `thinking` lists those of the blocks that hold only while nothing before them changes.
+    """
 
     text: str
     calls: tuple[Call, ...] = ()
@@ -54,6 +58,10 @@ class Reply:
     cut_off: bool = False
     echo: Json = field(default_factory=dict)
     thinking: tuple[Json, ...] = ()
+    blocks: tuple[Json, ...] = ()
+
+    def without_thinking(self) -> Self:
+        return replace(self, thinking=(), blocks=tuple(block for block in self.blocks if block not in self.thinking))
 
 
 @dataclass(frozen=True)
@@ -89,6 +97,13 @@ class Conversation:
     opening: str
     tools: tuple[ToolSpec, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
+
+
+def without_last_thoughts(blocks: Sequence[Json]) -> Sequence[Json]:
+    """Both providers refuse a thought that nothing follows, as in a reply that was cut off."""
+    while blocks and blocks[-1]["type"] in THOUGHTS:
+        blocks = blocks[:-1]
+    return blocks
 
 
 def with_distinct_ids(calls: Iterable[Call]) -> tuple[Call, ...]:

@@ -1,13 +1,18 @@
-"""Chat Completions, which local and third-party servers speak too."""
+"""OpenAI's Responses API, and Chat Completions, which local and third-party servers speak too."""
 
 from collections.abc import Sequence
 
 import openai
 from openai.types.chat import ChatCompletionContentPartParam
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from evaluation.models import openai_responses
 from evaluation.models.endpoints import Endpoint
+from evaluation.models.loose_json import Json
 from evaluation.models.messages import Answer, Image, NoAnswer, Part
+from evaluation.models.provider_errors import ProviderError
+from evaluation.models.replies import read_body
+from evaluation.prices import Usage
 
 StatusError = openai.APIStatusError
 Unreachable = openai.APIConnectionError
@@ -27,10 +32,39 @@ def connect(endpoint: Endpoint, retries: int) -> openai.OpenAI:
     return client
 
 
+def headers_for(request: Json) -> dict[str, str]:
+    return {}
+
+
+def respond(
+    client: openai.OpenAI, model: str, system: str, parts: Sequence[Part], answer_type: type[BaseModel]
+) -> Answer[str]:
+    """Through the Responses API."""
+    request = {
+        "model": model,
+        "instructions": system,
+        "input": [{"role": "user", "content": [openai_responses.content(part) for part in parts]}],
+        "text": {"format": {"type": "json_schema", "name": "answer", "schema": _schema(answer_type), "strict": True}},
+        "store": False,
+    }
+    body = read_body(client.post(openai_responses.PATH, body=request, cast_to=bytes))
+    try:
+        response = openai_responses.Response.model_validate(body)
+    except ValidationError as error:
+        raise ValueError("it is not a response") from error
+    if response.filtered or any(part.refusal for part in response.said):
+        raise NoAnswer("it refused")
+    if response.cut_off:
+        raise NoAnswer("it was cut off")
+    usage = Usage.from_openai(response.usage) or Usage()
+    return Answer(response.answer, model, usage.sent_tokens, usage.output_tokens)
+
+
 def complete(
     client: openai.OpenAI, model: str, system: str, parts: Sequence[Part], answer_type: type[BaseModel]
 ) -> Answer[str]:
-    schema = openai.pydantic_function_tool(answer_type)["function"]["parameters"]
+    """Through Chat Completions."""
+    schema = _schema(answer_type)
     completion = client.chat.completions.create(
         model=model,
         messages=[
@@ -39,6 +73,8 @@ def complete(
         ],
         response_format={"type": "json_schema", "json_schema": {"name": "answer", "schema": schema, "strict": True}},
     )
+    if error := ProviderError.inside(completion.to_dict(warnings=False)):
+        raise error
     choice, usage = completion.choices[0], completion.usage
     if choice.message.refusal or choice.finish_reason == "content_filter":
         raise NoAnswer("it refused")
@@ -46,6 +82,10 @@ def complete(
         raise NoAnswer("it was cut off")
     tokens = (usage.prompt_tokens or 0, usage.completion_tokens or 0) if usage else (0, 0)
     return Answer(choice.message.content or "", model, *tokens)
+
+
+def _schema(answer_type: type[BaseModel]) -> dict[str, object]:
+    return openai.pydantic_function_tool(answer_type)["function"]["parameters"]
 
 
 def content(part: Part) -> ChatCompletionContentPartParam:

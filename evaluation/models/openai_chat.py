@@ -17,7 +17,7 @@ from evaluation.prices import Usage
 PATH = "/chat/completions"
 
 
-def request(conversation: Conversation, reply_tokens: int, effort: str) -> Json:
+def request(conversation: Conversation, reply_tokens: int, effort: str, model: str = "") -> Json:
     """`reply_tokens` is not sent: no name for that limit is accepted by every server, and none requires one."""
     tools = [
         {
@@ -98,7 +98,7 @@ def read(body: Any) -> Reply:
     """Raises ValueError for what is not a chat completion."""
     completion = _Completion.model_validate(body)
     message, finish = completion.choices[0].message, completion.choices[0].finish_reason
-    if finish in ("error", "abort"):
+    if finish in ("error", "abort", "insufficient_system_resource"):
         raise ValueError(f"it ended with {finish}")
     said = "".join(part.text for part in message.content) if isinstance(message.content, list) else message.content
     return Reply(

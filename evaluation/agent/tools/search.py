@@ -34,6 +34,7 @@ class _Hit(BaseModel):
 
 class _Hits(BaseModel):
     results: list[_Hit]
+    unresponsive_engines: list[list[str | None] | str] | None = None  # each a name and what went wrong
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,15 @@ class SearchEndpoint:
         if response.status_code == 429 or response.is_server_error:
             raise Outage(f"{answered}.")
         try:
-            hits = _Hits.model_validate_json(response.content).results[:MOST_RESULTS]
+            answer = _Hits.model_validate_json(response.content)
         except ValidationError:
-            raise MissingPart(f"{answered} and no list of results. Check {URL_SETTING} and {KEY_SETTING}.") from None
+            raise MissingPart(
+                f"{answered} and no list of results. Check {URL_SETTING} and {KEY_SETTING}. "
+                "SearXNG's address ends in /search, and its settings.yml must list json under search.formats."
+            ) from None
+        hits = answer.results[:MOST_RESULTS]
+        if not hits and (failures := answer.unresponsive_engines):
+            named = "; ".join(each if isinstance(each, str) else ": ".join(filter(None, each)) for each in failures)
+            raise Outage(f"The search endpoint found nothing, and these engines did not answer it: {named[:500]}.")
         found = "\n\n".join("\n".join(filter(None, [hit.title, hit.url, hit.content])) for hit in hits)
         return Returned((found or "Nothing was found.",))

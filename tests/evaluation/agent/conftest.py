@@ -15,8 +15,15 @@ def bench(model, tmp_path):
     return Bench(model, tmp_path)
 
 
-@pytest.fixture(params=["openai", "anthropic"])
+APIS = {
+    "chat": {"provider": "openai"},
+    "responses": {"provider": "openai", "model": "gpt-5.6-sol", "api": "responses"},
+    "messages": {"provider": "anthropic", "model": "claude-opus-5-5"},
+}
+
+
+@pytest.fixture(params=APIS)
 def either(bench, request):
-    """The bench, once with each provider's SDK."""
-    bench.provider = request.param
+    """The bench, once with each API. The last two think, and refuse what their providers refuse."""
+    bench.endpoint = bench.model.endpoint(**APIS[request.param])
     return bench

@@ -16,13 +16,12 @@ DONE = Said("Done.")
 class Bench:
     def __init__(self, model, folder):
         self.model, self.folder, self.out = model, folder, folder / "run"
-        self.provider = "openai"
+        self.endpoint = model.endpoint()
 
     def run(self, *replies, files=None, task=None, budget=None, options=None, progress=None, **services):
         self.model.answer(*replies)
         built = build_task(self.folder / "task", [CHECK], FILES | (files or {}), **task or {})
-        endpoint = self.model.endpoint(self.provider)
-        agent = BuiltInAgent(endpoint, budget or Budget(), ModelOptions(**options or {}), **services)
+        agent = BuiltInAgent(self.endpoint, budget or Budget(), ModelOptions(**options or {}), **services)
         return run_agent(built, agent, self.out, progress=progress)
 
     def results(self, *made, **settings):

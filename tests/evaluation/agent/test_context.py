@@ -139,7 +139,7 @@ def test_a_window_smaller_than_configured_is_learnt_from_the_servers_refusal(eit
 
     def play(request):
         if len(json.dumps(request.body)) > 40_000:
-            return TOO_LONG[either.provider]
+            return TOO_LONG[either.endpoint.provider]
         return script.pop(0) if request.tools else Said("Counted.")
 
     assert either.run(play).result.score == 1

@@ -83,7 +83,7 @@ def test_a_desktop_task_is_solved_by_clicking_and_typing_where_a_screenshot_show
     either.model.answer(play)
     files = {"software/lock.py": LOCK, "reference/code.txt": code}
     task = build_task(either.folder / "task", [CHECK], files, needs={"desktop": True})
-    run = run_agent(task, AtTheLock(either.model.endpoint(either.provider), Budget(steps=200)), either.out)
+    run = run_agent(task, AtTheLock(either.endpoint, Budget(steps=200)), either.out)
 
     assert run.result.score == 1
     assert len(TOOLS) == 14

@@ -1,20 +1,7 @@
 """One reply, with words and a call of `shell`, as each API streams it: 100 tokens in, 20 of them cached, and 7 out."""
 
-import json
-
-from tests.model_server import Http
-
 WORDS = ("Look\u2028", "ing.")
 ARGUMENTS = ('{"comm', 'and": "ls"}')
-
-
-def event_stream(events):
-    return Http(200, "".join(map(sent, events)), "text/event-stream")
-
-
-def sent(event):
-    name = f"event: {event['type']}\n" if "type" in event else ""
-    return f"{name}data: {json.dumps(event, ensure_ascii=False)}\n\n"
 
 
 def chat_events():

@@ -23,8 +23,7 @@ from evaluation.sandbox import Stop
 from evaluation.trajectory import AgentInfo, Recorder
 from tests.evaluation.building import build_task
 from tests.evaluation.gateway import streams
-from tests.evaluation.gateway.streams import event_stream
-from tests.model_server import API_KEY, Http, ModelServer, Said, call
+from tests.model_server import API_KEY, Http, ModelServer, Said, call, event_stream, sent
 
 PROMPT = "Count the files."
 ASKED = [{"role": "user", "content": PROMPT}]
@@ -116,7 +115,7 @@ def test_a_stream_without_its_count_leaves_the_cost_unknown_yet_uses_the_budget(
 
 
 def test_a_stream_is_passed_on_as_it_comes_and_charged_though_the_harness_hangs_up(gateway, http):
-    first, *rest = (streams.sent(event).encode() for event in streams.chat_events())
+    first, *rest = (sent(event).encode() for event in streams.chat_events())
     hung_up = threading.Event()
 
     def serve(listener):

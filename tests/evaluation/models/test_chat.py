@@ -97,9 +97,7 @@ def test_thinking_goes_back_to_anthropic_unchanged_and_blank_text_does_not(model
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
-@pytest.mark.parametrize(
-    "body", ["<html>Sign in</html>", '{"error": {"message": "Upstream failed"}}', '{"choices": []}']
-)
+@pytest.mark.parametrize("body", ["<html>Sign in</html>", '{"output": 7}', '{"choices": []}'])
 def test_a_success_that_holds_no_reply_is_an_outage(model, provider, body):
     with pytest.raises(Outage, match=f"LASTEXAM_{provider.upper()}_BASE_URL"):
         reply_to(model, Http(200, body), provider)
