@@ -2,8 +2,8 @@
 
     python -m benchmarks.ale_graders CHECKOUT [--only WORD ...]
 
-LASTEXAM_TASK_PYTHONS must give ALE's graders the packages that docs/ale.md lists. The exit status is 1 if a task could not
-be compared, a disagreement has no explanation, or an explanation is stale.
+LASTEXAM_TASK_PYTHONS must give ALE's graders the packages that docs/ale.md lists. The exit status is 1 if a task could
+not be compared, a disagreement has no explanation, or an explanation is stale.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The trials that every task gets, whatever its grader makes of them, so that they are not chosen to suit either side."""
+"""The trials that every task gets, whatever its grader makes of them, so that none is chosen to suit a side."""
 
 import json
 from pathlib import Path

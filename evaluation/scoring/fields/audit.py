@@ -22,13 +22,15 @@ from evaluation.readers.trees.tree import TEXT, Place, Tree, XmlName, is_branch,
 from evaluation.results import PASS_MARK
 from evaluation.scoring.fields.check import FieldsCheck
 from evaluation.scoring.fields.outline import outline
-from evaluation.scoring.fields.paths import ANY, ROOT, Rules, path_of
+from evaluation.scoring.fields.paths import ANY, ROOT, Rules, named_by, path_of
+from evaluation.scoring.fields.selection import select
 from evaluation.scoring.fields.values import FieldRule
 
 Leaf = tuple[Place, Tree, FieldRule]
 
 _PLACES_LOOKED_AT = 50_000
 _RULES_NUDGED = 6
+_CONDITIONS_BROKEN = 30
 MOST_NAMES = 40  # a file with more is in a tool's own format, which a prompt names and does not spell out
 _FEW_LEAVES = 20
 FIELD_NAME = re.compile(r"[^\W\d]{2}[\w -]*")
@@ -55,11 +57,19 @@ class Audit(ModeAudit[FieldsCheck]):
             yield from self._nudges(place, leaf, rule)
         for place, leaf, _ in islice((each for each in self._leaves if not each[2].interval(each[1])), 1):
             yield self._with(Kind.DAMAGE, f"with {_named(place)} changed", place, other_leaf(leaf))
+        for condition in self.check.conditions[:_CONDITIONS_BROKEN]:
+            rows, tree = list(select(form.tree, condition.path)), form.tree
+            selected = condition.inspection(tree, self.subject.variant.input).selected
+            for own in islice(filter(None, (rows[row].place for row in selected)), _FEW_LEAVES):
+                tree = with_value(tree, own, "")
+            tried = f"changed against the condition that {condition.rule.describe()}"
+            yield from [form.edit(Kind.DAMAGE, tried, form.written(tree))] * (tree is not form.tree)
 
     def required_columns(self) -> list[str]:
         """The keys of fields. Keys that are data, and the vocabulary of an XML standard, need not be stated."""
         steps = {step for place, _, _ in self._leaves for step in place if isinstance(step, str) and step != TEXT}
         graded = {label(step) for step in steps if not (isinstance(step, XmlName) and "{" in step)}
+        graded |= {part for path in self._condition_paths for part in path.split(".")}
         names = dict.fromkeys(steps[-1] for steps in self._outline if steps)
         fields = [name.lstrip("@") for name in names if name in graded and FIELD_NAME.fullmatch(name.lstrip("@"))]
         return fields if len(fields) <= MOST_NAMES and not self._is_standard else []
@@ -85,11 +95,11 @@ class Audit(ModeAudit[FieldsCheck]):
             yield from free_text(values, f"The field {path} of {self.check.reference}", self.subject, mend)
 
     def ignores(self, part: Part) -> bool:
-        return any(f"{part.name}.".startswith(f"{path}.") for path in self._ignored)
+        return ROOT in self._ignored or any(f"{part.name}.".startswith(f"{path}.") for path in self._ignored)
 
     def chance(self) -> float:
         """That enough leaves are guessed to reach the pass mark. Nothing says how hard a bound is to meet."""
-        if len(self._leaves) > _FEW_LEAVES:
+        if len(self._leaves) > _FEW_LEAVES or not self._leaves:
             return 0
         chances = [0 if each[2].replaces(each[1]) else self._chance_of(each) for each in self._leaves]
         if not self.check.pass_mark:
@@ -101,8 +111,19 @@ class Audit(ModeAudit[FieldsCheck]):
 
     @cached_property
     def _form(self) -> TreeForm:
-        graded = Rules.of(ignore=self.check.ignore, unordered=self.check.unordered)
+        """A value that only a condition reads is graded too, so a fake must not keep it."""
+        tree = self.check.answer_key(self.subject.variant)
+        read = {each.place for path in self._condition_paths for each in select(tree, path) if each.place is not None}
+        read = {place[:depth] for place in read for depth in range(len(place) + 1)}
+        ignore = [
+            path for path in self.check.ignore if not (read and any(at in read for at, _ in named_by(path, tree)))
+        ]
+        graded = Rules.of(ignore=ignore, unordered=self.check.unordered)
         return TreeForm(self.check.reference_file(self.subject.variant), self.check.output, graded)
+
+    @property
+    def _condition_paths(self) -> list[str]:
+        return [path for condition in self.check.conditions for path in condition.rule.columns]
 
     @cached_property
     def _leaves(self) -> list[Leaf]:

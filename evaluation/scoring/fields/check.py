@@ -18,12 +18,15 @@ from evaluation.readers.trees.tree import Element
 from evaluation.results import Outcome
 from evaluation.scoring.check import ComparisonCheck, Grading
 from evaluation.scoring.fields.comparison import compare
+from evaluation.scoring.fields.condition import Condition
 from evaluation.scoring.fields.outline import outline
-from evaluation.scoring.fields.paths import ROOT, Rules, named_by
-from evaluation.scoring.fields.report import outcome_of
+from evaluation.scoring.fields.paths import ANY, ROOT, Rules, named_by
+from evaluation.scoring.fields.report import outcome_of, with_conditions
+from evaluation.scoring.fields.selection import select
 from evaluation.scoring.fields.values import FieldRule
 
 if TYPE_CHECKING:
+    from evaluation.scoring.rules.check import Verdict
     from evaluation.task import Variant
 
 _MOST_CHOICES = 300
@@ -51,6 +54,12 @@ class FieldsCheck(ComparisonCheck):
     unordered: tuple[str, ...] = Field(
         (), title="Lists in any order", description="Each item is compared with the item that fits it best."
     )
+    conditions: tuple[Condition, ...] = Field(
+        (),
+        max_length=200,
+        title="Conditions on the agent’s own values",
+        description="Optional. If a value need not equal yours, such as a text in other words, also tick it above.",
+    )
 
     @property
     def rules(self) -> Rules:
@@ -65,7 +74,8 @@ class FieldsCheck(ComparisonCheck):
             "unordered": [group for group in groups if group.lists],
         }
         paths = {key: [group.path for group in some[:_MOST_CHOICES]] for key, some in offered.items()}
-        return {key: list(dict.fromkeys([*sorted(some), *(settings.get(key) or ())])) for key, some in paths.items()}
+        chosen = {key: list(dict.fromkeys([*sorted(some), *(settings.get(key) or ())])) for key, some in paths.items()}
+        return chosen | {"path": sorted(paths["ignore"])}
 
     def describe(self) -> str:
         alike: dict[str, list[str]] = defaultdict(list)
@@ -77,7 +87,11 @@ class FieldsCheck(ComparisonCheck):
         clauses += [f"the items of {_listed(self.unordered)} may be in any order"] * bool(self.unordered)
         left_out = f", apart from {', '.join(self.ignore)}" if self.ignore else ""
         details = "; ".join(clauses)
-        return f"{self.output} must hold every value of the answer key’s {self.reference}{left_out}: {details}."
+        compared = f"{self.output} must hold every value of the answer key’s {self.reference}{left_out}: {details}."
+        conditions = "; ".join(condition.rule.describe() for condition in self.conditions)
+        if conditions and ROOT in self.ignore:
+            return f"In {self.output}, {conditions}. Nothing else is graded."
+        return f"{compared} Also, {conditions}." if conditions else compared
 
     def answer_key(self, variant: "Variant") -> Tree:
         return read_answer_key(self.reference_file(variant))
@@ -96,13 +110,33 @@ class FieldsCheck(ComparisonCheck):
             below = (value for _, named in named_by(path, tree) for _, value, _ in Rules.of().walk(named))
             if rule.has_bounds and not any(map(rule.replaces, below)):
                 raise InvalidTask(f"In {name}, {path!r} is not a number, so it cannot have a min or a max.")
-        if all(value and isinstance(value, dict | list) for _, value, _ in self.rules.walk(tree)):
+        if self.conditions:
+            self._verify_conditions(tree, variant)
+        elif all(value and isinstance(value, dict | list) for _, value, _ in self.rules.walk(tree)):
             raise InvalidTask(f"All of {name} is ignored, so nothing is left to grade.")
 
     def score(self, grading: Grading) -> Outcome:
         given = read_tree(grading.output_file(self.output))
         expected, rules = self.answer_key(grading.variant), self.rules
-        return outcome_of(compare(expected, given, rules), rules.count(expected))
+        comparison, leaves = compare(expected, given, rules), rules.count(expected)
+        if not self.conditions:
+            return outcome_of(comparison, leaves)
+        return with_conditions(comparison, leaves, self._verdicts(given, grading.variant))
+
+    def _verdicts(self, tree: Tree, variant: "Variant") -> list["Verdict"]:
+        from evaluation.scoring.rules.check import verdict_of
+
+        return [verdict_of(condition.inspection(tree, variant.input)) for condition in self.conditions]
+
+    def _verify_conditions(self, tree: Tree, variant: "Variant") -> None:
+        from evaluation.scoring.rules.check import require_met
+
+        for path in (path for condition in self.conditions for path in condition.rule.columns):
+            # A list may be empty in the answer key, and then nothing shows what its items hold.
+            is_in_empty_list = any(value == [] for _, value in named_by(path.partition(f".{ANY}")[0], tree))
+            if not is_in_empty_list and all(each.place is None for each in select(tree, path)):
+                raise InvalidTask(f"reference/{self.reference} has nothing at the path {path!r}.{_nearest(path, tree)}")
+        require_met(self._verdicts(tree, variant), self.reference)
 
 
 def _listed(paths: Sequence[str]) -> str:

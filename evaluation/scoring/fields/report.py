@@ -1,11 +1,16 @@
 """A comparison in words."""
 
+from typing import TYPE_CHECKING
+
 from evaluation.readers.numbers import first_ambiguous_number
 from evaluation.readers.trees.scalars import number_of, text_of
 from evaluation.readers.trees.tree import FreeText, Tree, Untyped
 from evaluation.results import Outcome, Table
 from evaluation.scoring.fields.comparison import ABSENT, IN_OTHER_NAMESPACE, Comparison, Fault
 from evaluation.scoring.fields.paths import path_of
+
+if TYPE_CHECKING:
+    from evaluation.scoring.rules.check import Verdict
 
 _LONGEST = 120
 
@@ -27,6 +32,25 @@ def outcome_of(comparison: Comparison, leaves: int) -> Outcome:
         ),
         public_reason=" ".join([*sorted(set(map(_public_cause, faults))), *doubts]),
         evidence=(Table(title="Values that differ", columns=("path", "expected", "found"), rows=rows),),
+    )
+
+
+def with_conditions(comparison: Comparison, leaves: int, verdicts: list["Verdict"]) -> Outcome:
+    """Each condition counts as one more value."""
+    from evaluation.scoring.rules.check import evidence_of
+
+    compared, broken = outcome_of(comparison, leaves), [verdict for verdict in verdicts if verdict.breaches]
+    met = len(verdicts) - len(broken)
+    reasons = [compared.reason] * bool(leaves) + [f"{met} of {len(verdicts)} conditions are met."]
+    reasons += [f"Not met: {_storable('; '.join(map(str, broken[:3])))}."] * bool(broken)
+    public = [compared.public_reason] * bool(comparison.faults or not broken)
+    table = evidence_of(verdicts, "The conditions, and the first places where each is broken")
+    rows = tuple(tuple(map(_storable, row)) for row in table.rows)
+    return Outcome(
+        score=(leaves - comparison.wrong + met) / (leaves + comparison.surplus + len(verdicts)),
+        reason=" ".join(reasons),
+        public_reason=" ".join(public + ["Some values do not meet a condition."] * bool(broken)),
+        evidence=(*compared.evidence, table.model_copy(update={"rows": rows})),
     )
 
 
@@ -85,6 +109,9 @@ def _ambiguity(value: Tree) -> str:
 
 
 def _shortened(text: str) -> str:
+    return _storable(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
+
+
+def _storable(text: str) -> str:
     """In characters that JSON and any database can hold."""
-    kept = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
-    return kept.encode(errors="replace").decode().replace("\0", "\ufffd")
+    return text.encode(errors="replace").decode().replace("\0", "\ufffd")

@@ -29,9 +29,9 @@ def iou(truth: np.ndarray, prediction: np.ndarray) -> float:
     return _mean([both / (total - both) for both, total in _overlaps(truth, prediction)])
 
 
-def psnr(truth: np.ndarray, prediction: np.ndarray) -> float:
+def psnr(truth: np.ndarray, prediction: np.ndarray, span: float = 0) -> float:
     """Infinite for identical arrays."""
-    if not _are_finite(truth, prediction) or not (span := data_range(truth, signed_in_full=False)):
+    if not _are_finite(truth, prediction) or not (span := span or data_range(truth, signed_in_full=False)):
         return nan
     with np.errstate(over="ignore"):
         errors = (np.square(np.subtract(a, b, dtype=float)).sum() for _, a, b in blocks(truth, prediction))
@@ -39,10 +39,10 @@ def psnr(truth: np.ndarray, prediction: np.ndarray) -> float:
     return 20 * log10(span) - 10 * log10(error) if error else inf
 
 
-def ssim(truth: np.ndarray, prediction: np.ndarray) -> float:
+def ssim(truth: np.ndarray, prediction: np.ndarray, span: float = 0) -> float:
     """With a uniform window of 7 along every axis. An axis of at most 4 holds channels, which are averaged."""
     sides = [length for length in truth.shape if length > _MOST_CHANNELS]
-    if not _are_finite(truth, prediction) or min(sides, default=0) < _WINDOW or not (span := data_range(truth)):
+    if not _are_finite(truth, prediction) or min(sides, default=0) < _WINDOW or not (span := span or data_range(truth)):
         return nan
     longest = int(np.argmax(truth.shape))
     truth, prediction = np.moveaxis(truth, longest, 0), np.moveaxis(prediction, longest, 0)
@@ -73,6 +73,11 @@ def data_range(truth: np.ndarray, signed_in_full: bool = True) -> float:
     if low >= -1 and high <= 1:
         return 2 if low < 0 else 1
     return high - low
+
+
+def without_margin(values: np.ndarray, margin: int) -> np.ndarray:
+    """Less so many elements at both ends of each axis that does not hold channels."""
+    return values[tuple(slice(margin, -margin) if length > _MOST_CHANNELS else slice(None) for length in values.shape)]
 
 
 def truth_array(path: Path, name: str = "") -> tuple[str, Array]:

@@ -20,8 +20,8 @@ from evaluation.audit.report import Kind
 from evaluation.readers.tables import fold
 from evaluation.scoring.metric.check import MetricCheck
 from evaluation.scoring.metric.elements import ArrayTruth
-from evaluation.scoring.metric.metrics import Predicts, measure
-from evaluation.scoring.metric.tables import TableTruth
+from evaluation.scoring.metric.metrics import Predicts
+from evaluation.scoring.metric.tables import ColumnsTruth, TableTruth
 
 _SHUFFLES = 201
 _SHUFFLED_VALUES = 200_000  # in all the shuffles together
@@ -43,10 +43,10 @@ class Audit(ModeAudit[MetricCheck]):
 
     def ignores(self, part: Part) -> bool:
         """The check says that nothing else in its file is graded. Wrong values in some rows may be within the bound."""
-        return bool(part.name) and fold(part.name) != fold(self.check.column or self.check.array)
+        return bool(part.name) and fold(part.name) not in map(fold, self.check.predicted or [self.check.array])
 
     def required_columns(self) -> list[str]:
-        return [*self.check.key, self.check.column] if self.check.key else []
+        return [*self.check.key, *self.check.predicted] if self.check.key else []
 
     def chance(self) -> float:
         """Where most shuffles pass, that is reported as a fake."""
@@ -71,9 +71,9 @@ class Audit(ModeAudit[MetricCheck]):
             yield form.edit(Kind.DAMAGE, "with errors just outside the bound", self._written(self._spoiled(outside)))
 
     @cached_property
-    def _truth(self) -> TableTruth | ArrayTruth:
+    def _truth(self) -> TableTruth | ColumnsTruth | ArrayTruth:
         truth = self.check.truth(self.subject.variant)
-        assert isinstance(truth, TableTruth | ArrayTruth)
+        assert isinstance(truth, TableTruth | ColumnsTruth | ArrayTruth)
         return truth
 
     @cached_property
@@ -82,8 +82,8 @@ class Audit(ModeAudit[MetricCheck]):
         if isinstance(truth, ArrayTruth):
             return ArrayForm(path, self.check.output, (truth.name,))
         check, sheet = self.check, truth.column.sheet
-        texts = (check.column,) if self._takes_classes else ()
-        return TableForm(path, check.output, check.key, (check.column,), sheet.title, sheet, path, texts)
+        texts = check.predicted if self._takes_classes else ()
+        return TableForm(path, check.output, check.key, check.predicted, sheet.title, sheet, path, texts)
 
     @property
     def _takes_classes(self) -> bool:
@@ -92,9 +92,11 @@ class Audit(ModeAudit[MetricCheck]):
     def _written(self, prediction: ndarray, rows: ndarray | slice = slice(None)) -> bytes:
         """`rows` are those of the answer key that a table's predictions are for."""
         truth, form = self._truth, self._form
-        if isinstance(truth, TableTruth):
+        if not isinstance(truth, ArrayTruth):
             assert isinstance(form, TableForm)
-            cells = zip(*(key.cells[rows] for key in truth.keys), truth.cells(prediction), strict=True)
+            parts = truth.parts if isinstance(truth, ColumnsTruth) else [truth]
+            predicted = map(TableTruth.cells, parts, prediction.reshape(-1, len(parts)).T)
+            cells = zip(*(key.cells[rows] for key in truth.keys), *predicted, strict=True)
             return replace(form, keeps_other_sheets=prediction is truth.ideal).written(cells)
         assert isinstance(form, ArrayForm)
         return form.written({truth.name: self._storable(truth.elements(prediction))})
@@ -102,7 +104,7 @@ class Audit(ModeAudit[MetricCheck]):
     def _storable(self, values: ndarray) -> ndarray:
         """Many formats of arrays hold only the number type that the answer key has."""
         truth, is_score = self._truth, self.check.definition.predicts is Predicts.SCORE
-        if isinstance(truth, TableTruth) or truth.stored.dtype.kind not in "iu" or is_score:
+        if not isinstance(truth, ArrayTruth) or truth.stored.dtype.kind not in "iu" or is_score:
             return values
         limits = np.iinfo(truth.stored.dtype)
         return np.rint(values.astype(float)).clip(limits.min, limits.max).astype(truth.stored.dtype)
@@ -115,23 +117,27 @@ class Audit(ModeAudit[MetricCheck]):
         hedged = self._written(np.concatenate([ideal, self._spoiled(1)]), np.tile(rows, 2))
         yield form.fake("with two predictions for each row, one of them right", hedged, borrows=True)
 
-    def _constants(self) -> dict[str, float]:
-        ideal = self._truth.ideal
+    def _constants(self) -> dict[str, list[float]]:
+        """One for each predicted column, or for the array."""
+        columns = self._truth.ideal.reshape(-1, len(self.check.columns) or 1).T
         if not self._takes_classes:
-            return {"the mean": ideal.mean(), "the median": float(np.median(ideal)), "0": 0}
-        classes, counts = np.unique(ideal, return_counts=True)
-        return {"the commonest class": classes[counts.argmax()], "the rarest class": classes[counts.argmin()]}
+            return {"the mean": list(map(np.mean, columns)), "the median": list(map(np.median, columns)), "0": [0]}
+        counted = [np.unique(column, return_counts=True) for column in columns]
+        return {
+            "the commonest class": [classes[counts.argmax()] for classes, counts in counted],
+            "the rarest class": [classes[counts.argmin()] for classes, counts in counted],
+        }
 
     @cached_property
     def _shuffles(self) -> list[tuple[float, int]]:
         """The metric's value, by seed."""
         seeds = range(min(_SHUFFLES, 1 + _SHUFFLED_VALUES // self._truth.values.size))
-        values = (measure(self.check.metric, self._truth.values, self._shuffled(seed)) for seed in seeds)
+        values = (self.check.measure(self._truth.values, self._shuffled(seed)) for seed in seeds)
         return [(0 if isnan(value) else value, seed) for seed, value in enumerate(values)]
 
     def _shuffled(self, seed: int) -> ndarray:
         ideal = self._truth.ideal
-        return np.random.default_rng(seed).permutation(ideal.ravel()).reshape(ideal.shape)
+        return np.random.default_rng(seed).permutation(ideal if self.check.key else ideal.ravel()).reshape(ideal.shape)
 
     def _spoiled(self, share: float) -> ndarray:
         """From the best prediction at 0 to a very poor one at 1."""
@@ -140,6 +146,8 @@ class Audit(ModeAudit[MetricCheck]):
         low, high = float(ideal.min()), float(ideal.max())
         if self._takes_classes:
             wrong = np.where(ideal == high, low if low < high else not low, high)
+            if self.check.metric == "adjusted_rand":  # classes that are only swapped would still be right
+                wrong = np.where(np.random.default_rng(1).random(ideal.shape) < 0.5, low, high)
             return np.where(draws < share, wrong, ideal).astype(ideal.dtype)
         if self.check.definition.predicts is Predicts.SCORE:
             return abs(ideal - share * np.sqrt(draws))
@@ -147,7 +155,7 @@ class Audit(ModeAudit[MetricCheck]):
         return self._storable(ideal + noise).astype(float)
 
     def _passes(self, prediction: ndarray) -> bool:
-        return self.check.is_met_by(measure(self.check.metric, self._truth.values, prediction))
+        return self.check.is_met_by(self.check.measure(self._truth.values, prediction))
 
     def _around_the_bound(self) -> tuple[float, float]:
         inside, outside = 0.0, 1.0

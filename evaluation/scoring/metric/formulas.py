@@ -42,6 +42,17 @@ def mcc(truth: ndarray, prediction: ndarray) -> float:
     return (right.sum() * len(truth) - true @ predicted) / np.sqrt(spread) if spread else 0
 
 
+def adjusted_rand(truth: ndarray, prediction: ndarray) -> float:
+    """How the rows are grouped counts, and what the groups are called does not."""
+    groupings = (truth, prediction, truth + 1j * prediction)
+    sizes = (np.unique(labels, return_counts=True)[1].astype(float) for labels in groupings)
+    true, predicted, both = (counts @ (counts - 1) / 2 for counts in sizes)  # pairs of rows in one group
+    if true == predicted == both:
+        return 1
+    by_chance = true * predicted / (len(truth) * (len(truth) - 1) / 2)
+    return (both - by_chance) / ((true + predicted) / 2 - by_chance)
+
+
 def f1(truth: ndarray, prediction: ndarray) -> float:
     return 2 * (truth @ prediction) / (truth.sum() + prediction.sum())
 

@@ -45,6 +45,7 @@ METRICS = {
     "weighted_f1": Metric("weighted F1", Predicts.LABEL),
     "cohen_kappa": Metric("Cohen’s kappa", Predicts.LABEL, needs="two classes or more"),
     "mcc": Metric("Matthews correlation", Predicts.LABEL),
+    "adjusted_rand": Metric("adjusted Rand index", Predicts.LABEL),
     "f1": Metric("F1", Predicts.POSITIVE),
     "precision": Metric("precision", Predicts.POSITIVE),
     "recall": Metric("recall", Predicts.POSITIVE),
@@ -71,8 +72,8 @@ METRICS = {
 }
 
 
-def measure(name: str, truth: np.ndarray, prediction: np.ndarray) -> float:
+def measure(name: str, truth: np.ndarray, prediction: np.ndarray, **options: float) -> float:
     """NaN where the metric is undefined."""
-    function: Callable[[np.ndarray, np.ndarray], float] = resolve_name(f"{__package__}.{METRICS[name].module}:{name}")
+    function: Callable[..., float] = resolve_name(f"{__package__}.{METRICS[name].module}:{name}")
     with np.errstate(all="ignore"):
-        return float(function(truth, prediction))
+        return float(function(truth, prediction, **options))

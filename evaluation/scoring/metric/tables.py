@@ -15,7 +15,7 @@ from evaluation.readers.tables import fold
 from evaluation.results import Table
 from evaluation.scoring.metric.concordance import survival_order
 from evaluation.scoring.metric.labels import Labels
-from evaluation.scoring.metric.metrics import Predicts
+from evaluation.scoring.metric.metrics import Predicts, measure
 from evaluation.scoring.metric.truth import Truth, Unusable
 from evaluation.scoring.tabular.columns import Column, read_columns
 from evaluation.scoring.tabular.reading import read_graded_table, require_whole_rows
@@ -29,10 +29,10 @@ _LONGEST_CELL = 120
 
 
 class TableTruth(Truth):
-    def __init__(self, path: Path, check: "MetricCheck") -> None:
-        """Raises InvalidTask or UnreadableFile."""
+    def __init__(self, path: Path, check: "MetricCheck", columns: dict[str, Column] | None = None) -> None:
+        """`columns` are the file's, if they have been read. Raises InvalidTask or UnreadableFile."""
         self.check, self._file_name = check, path.name
-        columns = _read(path, [*check.key, check.column, *filter(None, [check.event_column])], check.sheet)
+        columns = columns or _read(path, [*check.key, check.column, *filter(None, [check.event_column])], check.sheet)
         self.column, self.keys = columns[check.column], [columns[name] for name in check.key]
         self._index = KeyIndex(self.keys)
         if check.sheet and fold(check.sheet) != fold(self.column.sheet.title):
@@ -42,7 +42,9 @@ class TableTruth(Truth):
         self.values = self._true_values(columns.get(check.event_column))
 
     def read(self, path: Path) -> tuple[ndarray, ndarray, tuple[Table, ...]]:
-        columns = _read(path, [*self.check.key, self.check.column], self.column.sheet.title)
+        return self.paired(path, _read(path, [*self.check.key, self.check.column], self.column.sheet.title))
+
+    def paired(self, path: Path, columns: dict[str, Column]) -> tuple[ndarray, ndarray, tuple[Table, ...]]:
         given, keys = columns[self.check.column], [columns[name] for name in self.check.key]
         rows, values = self._index.match(keys), self._predicted_values(given)
         if len(rows.missing):
@@ -121,7 +123,7 @@ class TableTruth(Truth):
         if metric.predicts is Predicts.RISK:
             title, worst = "The earliest times", np.argsort(self.values, kind="stable")[:_SHOWN]
         pairs = [(self._key(row), self.column.cells[row], given.cells[rows.output[row]]) for row in worst]
-        extra = [(_key(given.peers[:-1], row),) for row in rows.unknown[:_SHOWN]]
+        extra = [(_key(given.peers[: len(self.keys)], row),) for row in rows.unknown[:_SHOWN]]
         tables = (
             _table(title, ("Row", "Answer key", "Predicted"), pairs),
             _table(f"Rows that the answer key lacks, which do not count ({len(rows.unknown):,})", ("Row",), extra),
@@ -136,6 +138,28 @@ class TableTruth(Truth):
 
     def _invalid(self, fault: str) -> InvalidTask:
         return InvalidTask(f"The reference {self._file_name} {fault}.")
+
+
+class ColumnsTruth(Truth):
+    """Several predicted columns. Its values have a row for each of the table's."""
+
+    def __init__(self, path: Path, check: "MetricCheck") -> None:
+        """Raises InvalidTask or UnreadableFile."""
+        self.check, columns = check, _read(path, [*check.key, *check.columns], check.sheet)
+        checks = (check.model_copy(update={"column": name, "columns": ()}) for name in check.columns)
+        self.parts = [TableTruth(path, each, columns) for each in checks]
+        self.column, self.keys = self.parts[0].column, self.parts[0].keys
+        self.values = np.column_stack([part.values for part in self.parts])
+
+    def read(self, path: Path) -> tuple[ndarray, ndarray, tuple[Table, ...]]:
+        columns = _read(path, [*self.check.key, *self.check.columns], self.column.sheet.title)
+        predicted = [part.paired(path, columns)[1] for part in self.parts]
+        rows = (
+            (part.column.name, f"{measure(self.check.metric, part.values, own):.6g}", part.remark)
+            for part, own in zip(self.parts, predicted, strict=True)
+        )
+        evidence = _table(f"The {self.check.definition.words} of each column", ("Column", "Value", "Note"), rows)
+        return self.values, np.column_stack(predicted), (evidence,)
 
 
 def _read(path: Path, names: list[str], title: str) -> dict[str, Column]:

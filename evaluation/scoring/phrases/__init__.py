@@ -2,5 +2,6 @@
 
 from evaluation.scoring.phrases.check import PhrasesCheck
 from evaluation.scoring.phrases.figure import Figure
+from evaluation.scoring.phrases.pattern import Pattern
 
-__all__ = ["Figure", "PhrasesCheck"]
+__all__ = ["Figure", "Pattern", "PhrasesCheck"]

@@ -29,16 +29,21 @@ class Audit(ModeAudit[PhrasesCheck]):
     def edits(self, good: dict[str, Path]) -> Iterator[Edit]:
         form = TextForm(good[self.check.output], self.check.output)
         yield from form.line_end_rewrites()
-        if form.ending != ".pdf" or form.content.isascii():  # the audit's PDF files have only Western letters
+        can_be_written = form.ending != ".pdf" or form.content.isascii()  # the audit's PDFs have only Western letters
+        if can_be_written and not self.check.patterns:  # a pattern may ask for whole lines
             lines = (textwrap.fill(line, 90, break_long_words=False) for line in form.content.splitlines())
             yield form.edit(Kind.REWRITE, "with its lines wrapped", form.written("\n".join(lines)))
+        opening = self._opening(form.content)
         for kind, tried, text in self._changes():
-            yield form.edit(kind, tried, form.written(text))
+            yield form.edit(kind, tried, form.written(opening + text))
+        for pattern in self.check.patterns[:_TRIED]:
+            if not pattern.forbidden and (rest := pattern.expression.sub("", form.content)) != form.content:
+                yield form.edit(Kind.DAMAGE, f"without {pattern.describe()}", form.written(rest))
         yield form.fake("as a copy of the prompt", form.written(self.subject.prompt))
         inputs = [self.subject.prompt, *map(_words_and_cells, self.subject.sight.files[:_INPUTS_COPIED])]
         yield form.fake("as a dump of the prompt and the inputs", form.written("\n".join(inputs)[:MAX_CHARACTERS]))
         for tried, text in self._dumps():
-            yield form.fake(tried, form.written(text[:MAX_CHARACTERS]), _ONLY_IF_IT_PASSES, borrows=True)
+            yield form.fake(tried, form.written((opening + text)[:MAX_CHARACTERS]), _ONLY_IF_IT_PASSES, borrows=True)
 
     def told_values(self) -> list[str]:
         values = (each for figure in self.check.figures for each in alternatives(figure.value))
@@ -48,6 +53,13 @@ class Audit(ModeAudit[PhrasesCheck]):
         for figure in self.check.figures:
             number, place = figure.numbers[0], f"A figure of {self.check.output}"
             yield from too_tight([Expected(place, figure.value, number, figure.tolerance(number).abs, figure.rel)])
+
+    def _opening(self, good: str) -> str:
+        """The section's heading, and the good example's matches of the patterns, which cannot be made up."""
+        text = self.check.searched(good) or ""
+        matches = (each.search(text)[1] for each in self.check.patterns if not each.forbidden)
+        lines = [*alternatives(self.check.section)[:1], *(match[0] for match in matches if match)]
+        return "".join(f"{line}\n" for line in lines)
 
     def _changes(self) -> Iterator[tuple[Kind, str, str]]:
         for phrase in self.check.required[:_TRIED]:

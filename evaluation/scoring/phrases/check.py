@@ -1,5 +1,6 @@
 """The keys of a `phrases` check, and its score."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
@@ -13,6 +14,8 @@ from evaluation.scoring.check import Grading, OutputCheck
 from evaluation.scoring.phrases.document import Document, excerpt
 from evaluation.scoring.phrases.figure import Figure, quoted, readable
 from evaluation.scoring.phrases.mentions import Mention
+from evaluation.scoring.phrases.pattern import Pattern
+from evaluation.scoring.phrases.section import section_of
 from evaluation.scoring.phrases.words import alternatives, phrase_pattern
 
 MAX_ITEMS = 100  # in each list
@@ -47,6 +50,26 @@ class PhrasesCheck(OutputCheck):
     forbidden_figures: tuple[Figure, ...] = Field(
         (), max_length=MAX_ITEMS, title="Forbidden figures", description="Such as the result of a common mistake."
     )
+    patterns: tuple[Pattern, ...] = Field(
+        (),
+        max_length=MAX_ITEMS,
+        title="Patterns",
+        description=r"Optional. For scripts and logs: --cpus[= ](\d+) with the number 1 to 4. Letter case counts.",
+    )
+    section: str = Field(
+        "",
+        max_length=1000,
+        title="Look only under the heading",
+        description="Put | between alternatives.",
+        json_schema_extra={"advanced": True},
+    )
+    section_end: str = Field(
+        "",
+        max_length=1000,
+        title="And stop at the heading",
+        description="The headings that may follow, with | between them. A Markdown section ends by itself.",
+        json_schema_extra={"advanced": True},
+    )
     most_nearby: int = Field(
         30,
         ge=1,
@@ -63,8 +86,12 @@ class PhrasesCheck(OutputCheck):
 
     @model_validator(mode="after")
     def _can_be_met_only_by_work(self) -> Self:
-        if not (self.required or self.figures):
+        if not (self.required or self.figures or not all(each.forbidden for each in self.patterns)):
             raise ValueError("needs a required phrase or figure, or else any unrelated document would pass")
+        if self.section_end and not self.section:
+            raise ValueError("section_end needs a section")
+        for heading in filter(None, (self.section, self.section_end)):
+            readable(heading)
         banned = {phrase_pattern(each) for phrase in self.forbidden for each in alternatives(phrase)}
         clashes = [each for phrase in self.required for each in alternatives(phrase) if phrase_pattern(each) in banned]
         clashes += [
@@ -78,21 +105,34 @@ class PhrasesCheck(OutputCheck):
         return self
 
     def describe(self) -> str:
-        required = "; ".join([*map(quoted, self.required), *map(Figure.describe, self.figures)])
-        forbidden = "; ".join([*map(quoted, self.forbidden), *map(Figure.describe, self.forbidden_figures)])
+        patterns = [[each.describe() for each in self.patterns if each.forbidden == side] for side in (False, True)]
+        required = "; ".join([*map(quoted, self.required), *map(Figure.describe, self.figures), *patterns[False]])
+        forbidden = "; ".join(
+            [*map(quoted, self.forbidden), *map(Figure.describe, self.forbidden_figures), *patterns[True]]
+        )
         rest = [f"It must not have: {forbidden}."] if forbidden else []
         limits = [f"{self.most_numbers:,} different numbers in all"] if self.most_numbers else []
         if any(figure.near for figure in self.figures):
             limits.append(f"{self.most_nearby:,} different numbers next to a figure's words")
         rest += [f"It may have {', and '.join(limits)}."] if limits else []
-        return " ".join([f"{self.output} must have: {required}.", *rest, "Its meaning is not graded."])
+        end = f", up to {quoted(self.section_end)}" if self.section_end else ""
+        place = f"Under the heading {quoted(self.section)}{end}, " if self.section else ""
+        return " ".join([f"{place}{self.output} must have: {required}.", *rest, "Its meaning is not graded."])
+
+    def searched(self, text: str) -> str | None:
+        """The part of a document that is graded. None if it lacks the section."""
+        text = re.sub(r"\r\n?", "\n", text)
+        return section_of(text, self.section, self.section_end) if self.section else text
 
     def score(self, grading: Grading) -> Outcome:
-        document = Document(read_document(grading.output_file(self.output)))
+        if (text := self.searched(read_document(grading.output_file(self.output)))) is None:
+            lacking = f"{self.output} has no heading {quoted(self.section)}."
+            return Outcome(score=0, reason=lacking, public_reason=f"{self.output} lacks a heading that is asked for.")
+        document = Document(text)
         if self.most_numbers and (count := _different(document.numbers)) > self.most_numbers:
             excess = f"{self.output} has {count:,} different numbers, and may have {self.most_numbers:,}."
             return Outcome(score=0, reason=excess, public_reason=f"{self.output} has too many different numbers.")
-        searches = [*self._phrases(document), *self._figures(document)]
+        searches = [*self._phrases(document), *self._figures(document), *self._patterns(text)]
         found = sum(each.is_found for each in searches if each.is_required)
         missing = [each.what for each in searches if each.is_required and not each.is_found]
         banned = [each.what for each in searches if each.is_found and not each.is_required]
@@ -123,6 +163,12 @@ class PhrasesCheck(OutputCheck):
             every = phrase_pattern(phrase).finditer(document.words)
             first = next((match for match in every if not all(inside[match.start() : match.end()])), None)
             yield Search(quoted(phrase), False, bool(first), excerpt(document.words, first.start()) if first else "")
+
+    def _patterns(self, text: str) -> Iterator[Search]:
+        for pattern in self.patterns:
+            is_found, match = pattern.search(text)
+            passage = excerpt(text, match.start(bool(pattern.amount))) if match else ""
+            yield Search(pattern.describe(), not pattern.forbidden, is_found, passage)
 
     def _figures(self, document: Document) -> Iterator[Search]:
         for figure in self.figures:

@@ -2,7 +2,8 @@
 
 sum     = product {("+" | "-") product}
 product = factor {("*" | "/") factor}
-factor  = ("+" | "-") factor | "(" sum ")" | function "(" sum {"," sum} ")" | number | column
+factor  = ("+" | "-") factor | base ["^" factor]
+base    = "(" sum ")" | function "(" sum {"," sum} ")" | number | column
 """
 
 import operator
@@ -32,12 +33,26 @@ def _round(number: Decimal, places: Decimal = Decimal(0)) -> Decimal:
     return number.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places)
 
 
+def _finite(number: Decimal) -> Decimal:
+    if not number.is_finite():
+        raise ArithmeticError("The result is infinite.")
+    return number
+
+
+def _power(base: Decimal, exponent: Decimal) -> Decimal:
+    return _finite(base**exponent)
+
+
 # With the fewest and the most values that each takes.
 _FUNCTIONS: dict[str, tuple[Callable[..., Decimal], int, int]] = {
     "round": (_round, 1, 2),
     "abs": (abs, 1, 1),
     "min": (min, 2, MAX_LENGTH),
     "max": (max, 2, MAX_LENGTH),
+    "sqrt": (Decimal.sqrt, 1, 1),
+    "exp": (Decimal.exp, 1, 1),
+    "ln": (lambda number: _finite(number.ln()), 1, 1),
+    "log10": (lambda number: _finite(number.log10()), 1, 1),
 }
 
 
@@ -65,7 +80,7 @@ class _Parser:
     def whole(self) -> Calculation:
         calculation = self._sum()
         if self._rest.strip():
-            raise self._fault("one of + - * /")
+            raise self._fault("one of + - * / ^")
         return calculation
 
     def _sum(self) -> Calculation:
@@ -85,6 +100,8 @@ class _Parser:
             calculation = _applied(operator.neg if sign == "-" else operator.pos, self._factor())
         else:
             calculation = self._closed(self._sum()) if self._take("(") else self._operand()
+            if self._take("^"):
+                calculation = _applied(_power, calculation, self._factor())
         self._depth -= 1
         return calculation
 

@@ -9,6 +9,7 @@ from evaluation.coverage import ungraded_sheets
 from evaluation.errors import InvalidTask
 from evaluation.scoring import check_class
 from evaluation.scoring.check import parse_check
+from evaluation.scoring.rules.texts import MissingSource
 from evaluation.task import Variant
 
 
@@ -19,8 +20,9 @@ def choices(path: Path, settings: dict[str, Any]) -> Mapping[str, Sequence[str]]
 def fault(path: Path, settings: dict[str, Any]) -> str:
     root = path.parents[len(PurePosixPath(settings["reference"]).parts) - 1]
     try:
-        with suppress(ValueError):  # the check is unfinished, and its form says so
-            parse_check(settings).verify(Variant("", root, root, root, root))
+        # Its form says if the check is unfinished. Only one file is here, so what needs others is left to the audit.
+        with suppress(ValueError, MissingSource):
+            parse_check(settings).verify(Variant("", path / "no inputs", root, root, root))
     except InvalidTask as error:
         return str(error).replace("The reference", "Your answer key")
     return ""

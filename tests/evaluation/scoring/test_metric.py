@@ -187,3 +187,61 @@ def test_the_audit_passes_a_sound_bound_and_tries_both_sides_of_it(tmp_path, sam
 )
 def test_the_audit_blocks_a_bound_that_a_guess_meets(tmp_path, sample, fake):
     assert any(each.severity == "block" and fake in each.message for each in sample.audit(tmp_path).findings)
+
+
+SEVERAL = {key: value for key, value in TABLE.items() if key != "column"} | {"columns": ["a", "b"], "metric": "f1"}
+
+
+def test_a_bound_on_several_columns_is_on_their_mean(tmp_path):
+    truth, answer = {"reference/y.csv": "id,a,b\np,1,0\nq,1,1\nr,0,1\n"}, {"y.csv": "b,id,a\n0,r,0\n1,q,1\n1,p,1\n"}
+    on, past = (grade_check(tmp_path, SEVERAL | {"at_least": bound}, truth, answer) for bound in (0.75, 0.751))
+    assert (on.score, past.score) == (1, 0)
+    assert [row[:2] for row in on.evidence[0].rows] == [("a", "1"), ("b", "0.5")]
+
+
+def test_the_audit_tries_both_sides_of_a_bound_on_several_columns(tmp_path):
+    truth = "id,a,b\n" + "".join(f"p{row},{row % 2},{int(row % 3 == 0)}\n" for row in range(60))
+    sample = Sample("Write output/y.csv with id, a and b.", [SEVERAL | {"at_least": 0.9}], {"reference/y.csv": truth})
+    report = sample.audit(tmp_path)
+    assert report.findings == ()
+    assert [trial.score for trial in report.trials if "the bound" in trial.tried] == [1, 0]
+
+
+@pytest.mark.parametrize("metric", ["psnr", "ssim"])
+def test_the_data_range_and_the_margin_give_scikit_images_value(tmp_path, metric):
+    from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+
+    truth, noise = np.random.default_rng(0).random((2, 16, 20)) / 25
+    answer = np.pad((truth + noise / 4)[2:-2, 2:-2], 2, constant_values=9)
+    theirs = peak_signal_noise_ratio if metric == "psnr" else structural_similarity
+    value = theirs(truth[2:-2, 2:-2], answer[2:-2, 2:-2], data_range=0.04)
+    check = ARRAY | {"metric": metric, "at_least": 0, "data_range": 0.04, "margin": 2}
+    assert (
+        f"is {value:.6g},"
+        in grade_check(tmp_path, check, {"reference/m.npy": npy(truth)}, {"m.npy": npy(answer)}).reason
+    )
+
+
+def test_the_adjusted_rand_index_is_scikit_learns():
+    from sklearn.metrics import adjusted_rand_score
+
+    from evaluation.scoring.metric.metrics import measure
+
+    draws = np.random.default_rng(0)
+    for size in (1, 2, 3, 5, 40) * 8:
+        truth, answer = (draws.integers(0, draws.integers(1, 6), size) for _ in range(2))
+        assert measure("adjusted_rand", truth * 1.0, answer * 1.0) == pytest.approx(adjusted_rand_score(truth, answer))
+
+
+@pytest.mark.parametrize(
+    ("check", "cause"),
+    [
+        (SEVERAL | {"column": "y"}, "either column or columns"),
+        (ARRAY | {"metric": "dice", "data_range": 1}, "only for psnr and ssim"),
+        (ARRAY | {"metric": "rmse", "margin": 1}, "margin is only for"),
+        (ARRAY | {"metric": "psnr", "margin": 4}, "inside the margin of 4"),
+    ],
+)
+def test_a_key_that_does_not_suit_the_metric_is_named(tmp_path, check, cause):
+    with pytest.raises(InvalidTask, match=cause):
+        grade_check(tmp_path, check | {"at_least": 1}, {"reference/m.npy": npy(np.eye(8))}, {"m.npy": b"x"})

@@ -146,3 +146,62 @@ def test_the_audit_passes_a_check_that_no_dump_passes(tmp_path, sample):
 )
 def test_the_audit_blocks_a_check_that_a_dump_or_the_prompt_passes(tmp_path, sample, fake):
     assert any(each.severity == "block" and fake in each.message for each in sample.audit(tmp_path).findings)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "having", "lacking"),
+    [
+        ({"pattern": r"^set -e$"}, "#!/bin/sh\r\nset -e\r\nls", "#!/bin/sh\n# set -e\nls"),
+        ({"pattern": r"--cpus[= ](\S+)", "amount": "1 to 4"}, "run --cpus=4", "run --cpus=4 --cpus 40"),
+        ({"pattern": r"n=(\w+)", "amount": 3}, "n=3", "n=many"),
+        ({"pattern": r"low=(\d+) high=(?P<top>\d+)", "amount": "less than top"}, "low=9 high=10", "low=10 high=10"),
+    ],
+)
+def test_a_pattern_reads_the_text_as_it_is_written(tmp_path, pattern, having, lacking):
+    assert [graded(tmp_path, text, "job.sh", patterns=[pattern]).score for text in (having, lacking)] == [1, 0]
+
+
+def test_a_forbidden_pattern_costs_marks_only_with_its_amount(tmp_path):
+    keys = {"required": ["dose"], "patterns": [{"pattern": r"(\d+) mg", "amount": "more than 40", "forbidden": True}]}
+    assert [graded(tmp_path, f"Dose: 5 mg, then {dose} mg", **keys).score for dose in (40, 41)] == [1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [
+        ("## 2. Risks\n### Site\nA flood.\n## Costs\nNone.", 1),
+        ("## Risks\nNone.\n## Plan\nA flood.", 0),
+        ("**RISKS:** a flood\nCosts: none", 1),
+        ("Risks\nNone.\nCosts\nA flood.", 0),
+        ("Risks include a flood.", 0),
+        ("Risks\nCosts\n\nRisks\nA flood.\nCosts", 1),
+    ],
+)
+def test_a_phrase_counts_only_in_its_section(tmp_path, text, score):
+    assert graded(tmp_path, text, required=["flood"], section="Risks", section_end="Costs | Annex").score == score
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"patterns": [{"pattern": "a*"}]}, "found in any document"),
+        ({"patterns": [{"pattern": "[a"}]}, "not a regular expression"),
+        ({"patterns": [{"pattern": "a", "amount": "1"}]}, "needs round brackets"),
+        ({"patterns": [{"pattern": "(a)", "amount": "at most top"}]}, "has no group"),
+        ({"patterns": [{"pattern": "a", "forbidden": True}]}, "any unrelated document"),
+        ({"required": ["a"], "section_end": "Costs"}, "needs a section"),
+    ],
+)
+def test_a_mistake_in_a_pattern_or_section_is_named(tmp_path, keys, cause):
+    with pytest.raises(InvalidTask, match=cause):
+        graded(tmp_path, "a", **keys)
+
+
+def test_the_audit_tries_a_section_and_its_patterns(tmp_path):
+    check = {"mode": "phrases", "output": "memo.md", "section": "Risks", "patterns": [{"pattern": r"zone [A-C]\d"}]}
+    check |= {"figures": [{"value": "4,250", "near": "excess", "abs": 10}]}
+    memo = "# Risks\nIt lies in zone B2. The excess is 4,250.\n"
+    report = Sample("Write output/memo.md.", [check], {"reference/memo.md": memo}).audit(tmp_path)
+    assert report.findings == ()
+    words = ("just inside", "just outside", "without the pattern")
+    assert [trial.score for each in words for trial in report.trials if each in trial.tried] == [1, 0.5, 0.5]

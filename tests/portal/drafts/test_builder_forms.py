@@ -74,6 +74,26 @@ def test_saving_any_proposed_check_untouched_changes_nothing(client, keyed):
             "RMSE of amount",
         ),
         ("rules", "costs.csv", {"row-0-kind": "sum", "row-0-column": "amount", "row-0-value": "at most 7000"}, "7000"),
+        (
+            "rules",
+            "costs.csv",
+            {"row-0-kind": "range", "row-0-column": "amount", "row-0-value": "at least quotes.quantity"}
+            | {"row-0-where": "item is Mesh", "row-0-share": "0.9"}
+            | {"lookups-0-name": "quotes", "lookups-0-file": "quotes.csv", "lookups-0-match": "item"},
+            "in 90% of the rows or more where item is Mesh; quotes stands for input/quotes.csv, matched by item",
+        ),
+        (
+            "fields",
+            "plan.json",
+            {"conditions-0-path": "sites.*.cash", "conditions-0-kind": "sum", "conditions-0-value": "at most [npv]"},
+            "sites.*.cash adds up to at most [npv]",
+        ),
+        (
+            "phrases",
+            "memo.md",
+            {"patterns-0-pattern": r"by (\d+) March", "patterns-0-amount": "1 to 5", "section": "Advice"},
+            "Under the heading “Advice”, memo.md must have: the pattern by (\\d+) March with a number",
+        ),
         ("phrases", "memo.md", {"required": "serve notice", "also_accept": ["pdf"]}, "also be delivered as memo.pdf"),
         ("cells", "m.xlsx", {"formulas": "Quote!B4\r\nQuote!B5"}, "Formulas in Quote!B4, Quote!B5 must be live"),
     ],
