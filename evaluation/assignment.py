@@ -31,7 +31,8 @@ class Assignment:
 class Agent(Protocol):
     """An agent may also have `mounts`: host folders that it needs, each by its absolute path in the sandbox.
 
-    They are shown read-only. Such an agent cannot work on a remote machine.
+    They are shown read-only. It may have an `image` too: the digest of the image that it works in where the task names
+    none. Grading still runs as the task says. An agent with either cannot work on a remote machine.
     """
 
     @property

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from evaluation.assignment import Agent, Assignment
 from evaluation.errors import GraderFailure, MissingPart
 from evaluation.grading import grade
 from evaluation.harness import CommandHarness
+from evaluation.images.store import unpacked
 from evaluation.judge import Judge
 from evaluation.machines.demands import Demands
 from evaluation.machines.environments import Environment, environment_for
@@ -23,6 +24,7 @@ from evaluation.results import Result, Value
 from evaluation.sandbox import Ending, Log, Stop, View, view_of
 from evaluation.sandbox.interface import KILLED
 from evaluation.sandbox.workplace import LocalWorkplace
+from evaluation.software import Finding, exactly_wanted, look_for, refuse_missing, wanted_by
 from evaluation.task import Task, Variant
 from evaluation.trajectory import AgentInfo, Recorder, Status, Trajectory
 from evaluation.workplace import Halted
@@ -66,7 +68,7 @@ def run_agent(
     `out` gets prompt.md, agent.log, output/, trajectory.json, screenshots/ and work.json, which stay even if grading
     fails. `progress` is given the log as it is printed, and "" every few seconds of silence; if it raises, the run
     stops. A `private` task is refused to an agent that would send it where it may not go. It runs in the first
-    environment that can serve it, or in the one named.
+    environment that can serve it, or in the one named. Declared software that is missing there gives no score.
 
     Raises as `grade` does. `finished_work` then tells whether only the grading is left to do.
     """
@@ -79,14 +81,20 @@ def run_agent(
         agent.require_private_access()
     meter = Meter(agent.budget, configured_price(agent.endpoint.name) if agent.endpoint else None)
     mounts: Mapping[str, Path] = getattr(agent, "mounts", {})
-    demands = replace(Demands.of(task), mounts=bool(mounts))
+    image = _image(task, agent)
+    demands = replace(Demands.of(task), mounts=bool(mounts), image=image)
     place, stage = _environment(demands, environment), stage_for_agent(task, chosen)
     seconds = agent.budget.seconds_within(task.spec.time_limit_seconds)
 
     with _logging(out, progress) as log, ExitStack() as opened:
         view = replace(_view(task, chosen, stage, out), mounts=mounts)
+        view = replace(view, image=unpacked(image), python=None) if image else view
         workplace = opened.enter_context(open_environment(place, demands, view, seconds, log))
         _start(stage, workplace, log)
+        wanted = wanted_by(task, chosen) if place.is_local else exactly_wanted(task.spec.needs)
+        software, where = look_for(wanted, workplace.run, workplace.system), _place_name(task, demands, place)
+        strict = bool(agent.endpoint) and not environment
+        refuse_missing((each for each in software if each.missing and (strict or each.certainty == "exact")), where)
         recorder = _recorder(task, chosen, agent, stage.prompt, out)
         work = _let_work(agent, Assignment(task, stage.prompt, seconds, workplace, recorder, meter, log), place.name)
         if demands.verifier_seconds and isinstance(workplace, RemoteWorkplace):
@@ -94,6 +102,8 @@ def run_agent(
         else:
             opened.close()  # a machine costs money for as long as it is up
             result = grade(task, out / "output", chosen, judge)
+    if not (result.passed or agent.endpoint or environment):
+        _refuse_if_tried(software, where, out)
     Trajectory.read(out / trajectory.FILE_NAME).with_reward(result.score).write(out / trajectory.FILE_NAME)
     return AgentRun(work, result)
 
@@ -104,6 +114,17 @@ def finished_work(out: Path) -> Work | None:
     return Work.model_validate_json(record.read_bytes()) if record.exists() else None
 
 
+def _image(task: Task, agent: Agent) -> str:
+    """The digest of the one that the agent works in, if any."""
+    if task.spec.needs.image or not (own := getattr(agent, "image", None)):
+        return task.spec.needs.image
+    if task.main:  # its start() would be run by the agent's own python
+        raise MissingPart("This task's main.py is part of its answer key, so it may not run in the agent's image.")
+    if task.spec.needs.python:
+        raise MissingPart(f"The agent's image cannot be given the Python environment “{task.spec.needs.python}”.")
+    return own
+
+
 def _environment(demands: Demands, name: str | None) -> Environment:
     place = environment_for(demands, name)
     if not place.is_local and (obstacles := " and ".join(demands.remote_obstacles())):
@@ -111,10 +132,25 @@ def _environment(demands: Demands, name: str | None) -> Environment:
     return place
 
 
+def _place_name(task: Task, demands: Demands, place: Environment) -> str:
+    if demands.image:
+        return "its image" if task.spec.needs.image else "the agent's image"
+    return "the sandbox" if place.is_local else f"the environment {place.name}"
+
+
+def _refuse_if_tried(software: Sequence[Finding], where: str, out: Path) -> None:
+    """A script, unlike a model, costs nothing to start and may well do without. So it is let try."""
+    log = (out / "agent.log").read_text("utf-8") if software else ""
+    if tried := [each for each in software if each.was_tried(log)]:
+        (out / WORK_FILE).unlink()  # grading this output again would give the zero after all
+        refuse_missing(tried, where)
+
+
 def _view(task: Task, variant: Variant, stage: Stage, out: Path) -> View:
     (out / "prompt.md").write_bytes(stage.prompt.encode())
     folders = view_of(task, variant)
-    return View(
+    return replace(
+        folders,
         shown={**folders.shown, "prompt.md": out / "prompt.md"},
         hidden=(*folders.hidden, out),
         copied=tuple(folders.shown) if stage.start else (),

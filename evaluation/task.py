@@ -9,9 +9,12 @@ from pathlib import Path
 from evaluation.ale.cards import CARD, Card
 from evaluation.ale.code import id_of, lies_in_tree
 from evaluation.ale.main_py import MAIN, MainPy, variant_names
+from evaluation.ale.pythons import python_for
 from evaluation.errors import GraderFailure, InvalidTask, MissingPart, UnreadableFile
+from evaluation.images.store import unpacked
 from evaluation.paths import find, is_clutter, walk
 from evaluation.readers.text import read_text
+from evaluation.sandbox.interface import Image
 from evaluation.scoring.check import Check
 from evaluation.spec import BASE_VARIANT, TaskSpec
 
@@ -47,6 +50,18 @@ class Task:
     spec: TaskSpec
     variants: tuple[Variant, ...]
     main: MainPy | None = None  # grades in place of the checks
+
+    @property
+    def image(self) -> Image | None:
+        """Raises MissingPart if this machine lacks it, as does `python`."""
+        return unpacked(self.spec.needs.image) if self.spec.needs.image else None
+
+    @property
+    def python(self) -> Path | None:
+        """Only a main.py is given one of the operator's environments without naming it."""
+        if self.main:
+            return self.main.python
+        return python_for("", self.spec.needs.python) if self.spec.needs.python else None
 
     def variant(self, name_or_index: str | int | None = None) -> Variant:
         """The variant of this name, or else of this index, counted from 0. By default, the first."""

@@ -10,13 +10,14 @@ STANDALONE = {
     "audit": "evaluation.commands.audit",
     "desktop": "evaluation.commands.desktop",
     "harnesses": "evaluation.commands.harnesses",
+    "image": "evaluation.commands.image",
     "serve": "portal.serve",
     "submit": "leaderboard.client",
 }
 OVERVIEW = """\
 usage: lastexam COMMAND [--help]
 
-Tasks, with no site   score, audit, run, desktop, harnesses
+Tasks, with no site   score, audit, run, desktop, image, harnesses
 Sending results       submit
 Running a site        serve, createsuperuser, prepare, doctor, verify-files, backup, restore
 Releases              rotate, audit-pool, verify-release, import-reported

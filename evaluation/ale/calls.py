@@ -91,8 +91,8 @@ def refuse_shortage(lacks: Sequence[str]) -> None:
     if not lacks:
         return
     fixes = {
-        "the Python package": f"Make a Python environment that has what it needs, and set {SETTING}.",
-        "the program": "Install the program for the whole system, or in the task's Python environment.",
+        "the Python package": f"Make a Python environment that has what it needs, and set {SETTING}; or use an image.",
+        "the program": "Install the program for the whole system, in the task's Python environment or in its image.",
         "the key": "A main.py is given no keys.",
         "a network": "A main.py is given no network.",
     }

@@ -30,7 +30,7 @@ class MainPyCheck(Check):
         main, index, declared = runnable(grading.task, grading.variant)
         view = view_of(grading.task, grading.variant, ("reference", "grader"))
         folders = {f"{calls.GIVEN}{name}": path for name, path in {**view.shown, "output": grading.output}.items()}
-        view = View(folders, view.hidden, writable=declared.writable, python=main.python)
+        view = replace(view, shown=folders, writable=declared.writable)
         with open_sandbox(view, _with_room_for(view)) as sandbox:
             sandbox.start()
             run = sandbox.run(calls.COMMAND, EVALUATE_SECONDS, main.request("evaluate", index))

@@ -11,6 +11,7 @@ from evaluation.ale.calls import Declared
 from evaluation.ale.code import Code
 from evaluation.ale.pythons import python_for
 from evaluation.errors import GraderFailure, MissingPart
+from evaluation.images.store import unpacked
 from evaluation.sandbox import View, open_sandbox
 from evaluation.spec import VARIANT_NAME, Needs, default_variant_name
 
@@ -34,13 +35,14 @@ class MainPy:
 
     @property
     def python(self) -> Path | None:
-        return python_for(self.id, self.needs.python)
+        return None if self.needs.image else python_for(self.id, self.needs.python)
 
     @cached_property
     def declared(self) -> tuple[Declared, ...]:
         """Raises GraderFailure."""
         try:
-            with open_sandbox(View({}, (self.folder,), python=self.python)) as sandbox:
+            image = unpacked(self.needs.image) if self.needs.image else None
+            with open_sandbox(View({}, (self.folder,), python=self.python, image=image)) as sandbox:
                 sandbox.start()
                 reply = calls.reply_to(sandbox.run(calls.COMMAND, LOAD_SECONDS, self.request("load")), "load")
             reply.raise_fault()

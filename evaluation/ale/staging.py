@@ -32,7 +32,7 @@ def stage_for_agent(task: Task, variant: Variant) -> Stage:
     """For any task. One that could not be graded afterwards is refused now, before an agent spends anything."""
     task.require_grader()
     if not task.main:
-        return Stage(task.spec.prompt)
+        return Stage(task.spec.prompt, python=task.python)
     main, index, declared = runnable(task, variant)
     if declared.needs_data and not any(map(holds_files, (variant.input, variant.software, variant.reference))):
         raise MissingPart(NO_DATA.format("input/"))

@@ -31,11 +31,14 @@ class Demands:
     main_py: bool = False
     verifier_seconds: float = 0  # of the verifiers that run on the agent's machine
     mounts: bool = False  # the agent brings folders of this host
+    image: str = ""  # the digest of the one that the agent works in
 
     def remote_obstacles(self) -> Iterator[str]:
         """What rules out every machine but the local sandbox, each as the rest of a sentence after a machine's name."""
         if self.mounts:
             yield "cannot be given the agent's program, which is installed for the local sandbox only"
+        if self.image:
+            yield "cannot start an image, as only the local sandbox can"
 
     @classmethod
     def of(cls, task: Task) -> Self:
@@ -49,6 +52,7 @@ class Demands:
             cores=int(_amount(_CORES, needs.compute)),
             memory_gb=_amount(_MEMORY, needs.compute),
             gpu=bool(re.search(rf"\b{_GPU}", needs.compute, re.I)) and not _NO_GPU.search(needs.compute),
+            image=needs.image,
             main_py=bool(task.main),
             verifier_seconds=sum(check.timeout_seconds for check in verifiers),
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evaluation.sandbox.bubblewrap import BubblewrapSandbox
+from evaluation.sandbox.image import in_use
 from evaluation.sandbox.interface import Ending, Limits, Log, OpenSandbox, Run, Sandbox, Stop, View
 from evaluation.sandbox.scratch import scratch_space
 
@@ -18,12 +19,12 @@ __all__ = ["Ending", "Limits", "Log", "OpenSandbox", "Run", "Sandbox", "Stop", "
 @contextmanager
 def open_sandbox(view: View, limits: Limits | None = None) -> Iterator[Sandbox]:
     """A sandbox on this machine. Nothing of it is left afterwards."""
-    with scratch_space() as scratch:
+    with in_use(view.image), scratch_space() as scratch:
         yield BubblewrapSandbox(view, limits or Limits.configured(), scratch)
 
 
 def view_of(task: "Task", variant: "Variant", also: Iterable[str] = ()) -> View:
-    """input/ and software/, and of the answer key only the folders named in `also`."""
+    """input/ and software/, and of the answer key only the folders named in `also`; in the task's image or Python."""
     homes = {folder.parent for each in task.variants for folder in (each.input, each.reference, each.grader)}
     shown: dict[str, Path] = {name: getattr(variant, name) for name in ("input", "software", *also)}
-    return View(shown, hidden=(task.folder, *homes))
+    return View(shown, hidden=(task.folder, *homes), python=task.python, image=task.image)

@@ -1,5 +1,6 @@
 """The sandbox on this machine, built with bubblewrap."""
 
+import json
 import os
 import select
 import shutil
@@ -11,8 +12,8 @@ from pathlib import Path
 
 from evaluation.errors import GraderFailure, MissingPart
 from evaluation.paths import walk
-from evaluation.sandbox import host, init
-from evaluation.sandbox.interface import MB, Limits, Log, Run, Stop, View
+from evaluation.sandbox import host, image, init
+from evaluation.sandbox.interface import MB, Image, Limits, Log, Run, Stop, View
 from evaluation.sandbox.scratch import copy_plain, hand_over, open_to_all, remove, unlock, write_protect
 from evaluation.sandbox.supervisor import end, supervise
 
@@ -20,8 +21,9 @@ SET_UP_SECONDS = 60
 WORKING_FOLDER = "/workspace"
 PROGRAMS = "/lastexam/evaluation/sandbox"
 WRITABLE = {"workspace": WORKING_FOLDER, "output": f"{WORKING_FOLDER}/output", "tmp": "/tmp", "shm": "/dev/shm"}
-COPIES = "copies"
-PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/lastexam/bin"
+COPIES, LAYER = "copies", "layer"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
+PATH = f"{SYSTEM_PATH}:/lastexam/bin"
 ENVIRONMENT = {
     "HOME": "/tmp",
     "USER": "agent",
@@ -52,11 +54,14 @@ class BubblewrapSandbox:
             raise MissingPart(NO_BUBBLEWRAP)
         self._scratch, self.writable = scratch, scratch / "writable"
         self.limits = _with_room_for(limits, [view.shown[name] for name in view.copied])
-        self._places = WRITABLE | {f"top-{number}": place for number, place in enumerate(view.writable)}
+        self.image, self._mount_points = view.image, ("/proc", "/dev", "/tmp", WORKING_FOLDER, *view.mounts)
+        further = () if view.image else view.writable  # all of an image can be written
+        self._places = WRITABLE | {f"top-{number}": place for number, place in enumerate(further)}
         self._copied = {name: view.shown[name] for name in view.copied}
         self._path = f"{view.python}/bin:{PATH}" if view.python else PATH
         self._user = host.stand_in_user()
-        self._bwrap = [bwrap, *ISOLATION, *self._user_options(), *self._mounts(view), "--chdir", WORKING_FOLDER]
+        self._accounts = _account_files(self._user or UNPRIVILEGED_USER)
+        self._bwrap = [bwrap, *ISOLATION, *self._user_options(), *self._mounts(view)]
 
     def start(self, output: Path | None = None) -> None:
         if self.writable.exists():
@@ -67,10 +72,14 @@ class BubblewrapSandbox:
             (self.writable / name).mkdir(parents=True, exist_ok=True)
         for name, path in self._copied.items():
             _copy(path, self.writable / COPIES / name)
+        if self.image:
+            (self._scratch / "overlay-work").mkdir(exist_ok=True)
+            image.prepare_layer(self.image, self.writable / LAYER, self._mount_points, self._accounts)
         hand_over(self.writable, self._user)
         if self._user:  # bwrap enters them as a root who has lost the right to ignore permissions
-            for name in self._places:
-                (self.writable / name).chmod(0o777)
+            for folder in self.writable.iterdir():
+                if folder.name != COPIES:
+                    folder.chmod(0o777)
 
     def run(self, command: Sequence[str], seconds: float, stdin: bytes = b"", log: Log | None = None) -> Run:
         ours, theirs = os.pipe()
@@ -134,29 +143,55 @@ class BubblewrapSandbox:
         return ["--unshare-user", "--uid", str(UNPRIVILEGED_USER), "--gid", str(UNPRIVILEGED_USER)]
 
     def _mounts(self, view: View) -> list[str | Path]:
-        options: list[str | Path] = ["--proc", "/proc", "--dev", "/dev"]
+        system = [*host.mounts(view.hidden, view.python), *self._own_programs()]
+        if view.image:
+            root = image.ROOT
+            options = [*system, *self._image(view.image, view), *self._folders(view, root)]
+        else:
+            root = ""
+            options = [*self._folders(view, root, system), "--chdir", WORKING_FOLDER]
+            for name, text in self._accounts.items():
+                options += self._file(f"/etc/{name}", text)
+        return [*options, "--remount-ro", f"{root}/dev", "--remount-ro", "/"]
+
+    def _folders(self, view: View, root: str, system: Sequence[str | Path] = ()) -> list[str | Path]:
+        """The system comes after /tmp, since our Python may lie there."""
+        options: list[str | Path] = ["--proc", f"{root}/proc", "--dev", f"{root}/dev"]
         for name, place in self._places.items():
-            options += ["--bind", self.writable / name, place]
-        options += host.mounts(view.hidden, view.python)
+            options += ["--bind", self.writable / name, f"{root}{place}"]
+        options += system
         for name, path in view.shown.items():
             if name in self._copied:
-                options += ["--bind", self.writable / COPIES / name, f"{WORKING_FOLDER}/{name}"]
+                options += ["--bind", self.writable / COPIES / name, f"{root}{WORKING_FOLDER}/{name}"]
             else:
-                options += ["--ro-bind", self._readable(name, path), f"{WORKING_FOLDER}/{name}"]
+                options += ["--ro-bind", self._readable(name, path), f"{root}{WORKING_FOLDER}/{name}"]
         for number, (place, path) in enumerate(sorted(view.mounts.items())):
             if not path.exists():
                 raise MissingPart(f"The agent needs {path} as its {place}, and there is no such folder.")
-            options += ["--dir", Path(place).parent, "--ro-bind", self._readable(f"mount-{number}", path), place]
-        for name, text in _account_files(self._user or UNPRIVILEGED_USER).items():
-            (self._scratch / name).write_text(text)
-            (self._scratch / name).chmod(0o644)
-            options += ["--ro-bind", self._scratch / name, f"/etc/{name}"]
-        options += ["--dir", "/lastexam/bin", "--symlink", host.python(), "/lastexam/bin/python3"]
+            shown = self._readable(f"mount-{number}", path)
+            options += ["--dir", Path(f"{root}{place}").parent, "--ro-bind", shown, f"{root}{place}"]
+        return options
+
+    def _own_programs(self) -> list[str | Path]:
+        options: list[str | Path] = ["--dir", "/lastexam/bin", "--symlink", host.python(), "/lastexam/bin/python3"]
         options += ["--symlink", shutil.which("python3", path=PATH) or host.python(), "/lastexam/bin/python"]
         options += ["--dir", PROGRAMS]
         for name in ("init.py", "resident.py"):
             options += ["--ro-bind", Path(__file__).with_name(name), f"{PROGRAMS}/{name}"]
-        return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]
+        return options
+
+    def _image(self, chosen: Image, view: View) -> list[str | Path]:
+        """The image's variables are for the commands alone: one such as LD_PRELOAD must not reach bwrap."""
+        environment = {**chosen.environment, "PATH": f"{chosen.environment.get('PATH') or SYSTEM_PATH}:/lastexam/bin"}
+        entry = {"root": image.ROOT, "folder": WORKING_FOLDER, "group": image.GROUP, "environment": environment}
+        layer = image.mounts(chosen, self.writable / LAYER, self._scratch / "overlay-work", view.hidden)
+        return ["--cap-add", "CAP_SYS_CHROOT", *self._file(init.IMAGE, json.dumps(entry)), *layer]
+
+    def _file(self, place: str, text: str) -> list[str | Path]:
+        file = self._scratch / Path(place).name
+        file.write_text(text)
+        file.chmod(0o644)
+        return ["--ro-bind", file, place]
 
     def _readable(self, name: str, path: Path) -> Path:
         """The path itself if the sandbox's user can read it; else a copy, which is empty for a missing folder."""
@@ -195,6 +230,8 @@ def set_up_failure(bwrap: subprocess.Popen[bytes]) -> GraderFailure:
     end(bwrap)
     lines = bwrap.communicate()[1].decode(errors="replace").strip().splitlines()
     complaint = lines[-1] if lines else "it gave no reason"
+    if "overlay" in complaint:
+        return MissingPart(image.NO_OVERLAY.format(complaint))
     if any(sign in complaint.lower() for sign in ("namespace", "uid map", "not permitted")):
         return MissingPart(NO_NAMESPACES.format(complaint))
     return GraderFailure(f"The sandbox could not be set up: {complaint}")

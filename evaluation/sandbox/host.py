@@ -24,7 +24,7 @@ def python() -> Path:
     return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
-def mounts(hidden: Iterable[Path], environment: Path | None = None) -> list[str | Path]:
+def mounts(hidden: Iterable[Path], environment: Path | None = None, under: str = "") -> list[str | Path]:
     """Options for bwrap that show the system read-only, with every private folder inside it covered."""
     system = [path for name in SYSTEM if (path := Path("/", name)).exists()]
     links = [path for path in system if path.is_symlink()]
@@ -37,12 +37,12 @@ def mounts(hidden: Iterable[Path], environment: Path | None = None) -> list[str 
 
     options: list[str | Path] = []
     for link in links:
-        options += ["--symlink", link.readlink(), link]
+        options += ["--symlink", link.readlink(), f"{under}{link}"]
     for path in sorted(bound | covered):  # parents first: our Python may itself lie in a covered folder
-        options += ["--dir", path.parent]  # left to itself, bwrap makes parents that only root may enter
-        options += ["--tmpfs", path] if path in covered else ["--ro-bind", path, path]
+        options += ["--dir", f"{under}{path.parent}"]  # left to itself, bwrap makes parents that only root may enter
+        options += ["--tmpfs", f"{under}{path}"] if path in covered else ["--ro-bind", path, f"{under}{path}"]
     for path in covered:
-        options += ["--remount-ro", path]
+        options += ["--remount-ro", f"{under}{path}"]
     return options
 
 

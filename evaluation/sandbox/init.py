@@ -10,6 +10,8 @@ import signal
 import sys
 
 READY, NOT_STARTED, BROKEN = b"ready", b", not started", b", broken"
+IMAGE = "/lastexam/image.json"  # there only if commands run in an image
+PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL = 47, 4
 
 
 def main(status: int, user: int, memory: int, processes: int, written: int, command: list[str]) -> int:
@@ -51,8 +53,25 @@ def confine(user: int, memory: int, processes: int, written: int) -> None:
     lower(resource.RLIMIT_NPROC, processes)
     lower(resource.RLIMIT_FSIZE, written)
     lower(resource.RLIMIT_CORE, 0)
+    groups = enter_image() if os.access(IMAGE, os.F_OK) else []
     if user:
-        become(user)
+        become(user, groups)
+
+
+def enter_image() -> list[int]:
+    """Returns the groups that may write in it. Nothing can be imported afterwards."""
+    import ctypes
+    import json
+    import warnings  # noqa: F401 (os.execvp imports it)
+
+    with os.fdopen(os.open(IMAGE, os.O_RDONLY)) as file:
+        image = json.load(file)
+    if ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0))):
+        raise OSError("The command would keep the right to leave its image.")
+    os.chroot(image["root"])
+    os.chdir(image["folder"])
+    os.environ.update(image["environment"])
+    return [image["group"]]
 
 
 def lower(limit: int, value: int) -> None:
@@ -61,10 +80,10 @@ def lower(limit: int, value: int) -> None:
         resource.setrlimit(limit, (value, value))
 
 
-def become(user: int) -> None:
+def become(user: int, groups: list[int]) -> None:
     for stream in range(3):
         os.fchmod(stream, 0o666)  # or the new user could not open /dev/stdin and its like
-    os.setgroups([])
+    os.setgroups(groups)
     os.setgid(user)
     os.setuid(user)
 

@@ -39,12 +39,22 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Image:
+    """An OCI image that is unpacked on this machine, with the variables of its ENV lines."""
+
+    digest: str
+    root: Path
+    environment: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class View:
     """What is `shown`, read-only, by its name in the working folder; and host folders that must stay out of sight.
 
     Those shown folders that are `copied` can be written, which leaves the originals alone. `writable` are further
     top-level folders, kept like /tmp. `python` is a virtual environment, which comes first on the path. `mounts`
-    are host folders that are shown read-only, each by its absolute path in the sandbox.
+    are host folders that are shown read-only, each by its absolute path in the sandbox. With an `image`, commands
+    have its files in place of this machine's programs, and may write anywhere.
     """
 
     shown: Mapping[str, Path]
@@ -53,6 +63,7 @@ class View:
     writable: tuple[str, ...] = ()
     python: Path | None = None
     mounts: Mapping[str, Path] = field(default_factory=dict)
+    image: Image | None = None
 
 
 class Stop(StrEnum):

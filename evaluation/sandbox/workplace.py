@@ -15,9 +15,10 @@ from typing import BinaryIO
 
 from evaluation.desktop.interface import Desktop
 from evaluation.desktop.x11 import DISPLAY, start_display
-from evaluation.errors import GraderFailure
+from evaluation.errors import GraderFailure, MissingPart
 from evaluation.sandbox import usage
 from evaluation.sandbox.bubblewrap import SET_UP_SECONDS, WORKING_FOLDER, BubblewrapSandbox, set_up_failure
+from evaluation.sandbox.image import in_use
 from evaluation.sandbox.interface import KILLED, MB, Ending, Limits, Log, Run, Stop, View
 from evaluation.sandbox.scratch import scratch_space
 from evaluation.sandbox.supervisor import POLL_SECONDS, Stream, end, inside
@@ -33,7 +34,7 @@ PIPE_BYTES = MB  # the most that an unprivileged process can make a pipe hold
 @contextmanager
 def open_workplace(view: View, desktop: bool = False, limits: Limits | None = None) -> Iterator["LocalWorkplace"]:
     """Nothing of it is left afterwards."""
-    with scratch_space() as scratch:
+    with in_use(view.image), scratch_space() as scratch:
         sandbox = BubblewrapSandbox(view, limits or Limits.configured(), scratch)
         sandbox.start()
         with closing(LocalWorkplace(sandbox)) as workplace:
@@ -61,6 +62,8 @@ class LocalWorkplace:
         self._watcher.start()
 
     def add_desktop(self) -> None:
+        if self._sandbox.image and not self.run("command -v Xvfb && command -v xdotool", SET_UP_SECONDS).ending.clean:
+            raise MissingPart("This task needs a desktop, and its image lacks Xvfb or xdotool. Build it with both.")
         self._environment["DISPLAY"] = DISPLAY
         self.desktop = start_display(self)
 

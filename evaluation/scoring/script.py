@@ -11,6 +11,7 @@ from evaluation.paths import find, relative_path
 from evaluation.results import Passage
 from evaluation.sandbox import OpenSandbox, Run, Sandbox, Stop, open_sandbox, view_of
 from evaluation.scoring.check import Check, Grading
+from evaluation.software import exactly_wanted, look_for, refuse_missing, shell_of
 
 if TYPE_CHECKING:
     from evaluation.task import Variant
@@ -48,7 +49,13 @@ def verify_command(command: Sequence[str], variant: "Variant", also_sees: Sequen
 
 @contextmanager
 def sandbox_for(grading: Grading, also_sees: Sequence[str], machine: OpenSandbox | None = None) -> Iterator[Sandbox]:
+    """Where the answer key is hidden, the agent's code runs, and a crash for lack of a program would be its zero."""
+    needs = grading.task.spec.needs
     with (machine or open_sandbox)(view_of(grading.task, grading.variant, also_sees)) as sandbox:
+        if "reference" not in also_sees and needs.os == "linux" and (wanted := exactly_wanted(needs)):
+            sandbox.start()
+            missing = (each for each in look_for(wanted, shell_of(sandbox)) if each.missing)
+            refuse_missing(missing, "its image" if needs.image else "the sandbox")
         yield sandbox
 
 
@@ -56,7 +63,9 @@ def run_script(sandbox: Sandbox, command: Sequence[str], seconds: float, stdin: 
     """A program that cannot be started is the agent's fault only if the agent was to supply it."""
     run = sandbox.run(command, seconds, stdin)
     if run.ending.stop is Stop.NOT_STARTED and not any(files_named(command[:1], "output")):
-        raise GraderFailure(f"The command {failure(run)} Install the program on this machine, or mend the task.")
+        raise GraderFailure(
+            f"The command {failure(run)} Install the program on this machine or in the image, or mend the task."
+        )
     return run
 
 
