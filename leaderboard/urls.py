@@ -4,6 +4,7 @@ urlpatterns = [
     path("", include("leaderboard.imports.urls")),
     path("", include("leaderboard.imports.runs.urls")),
     path("", include("leaderboard.runs.urls")),
+    path("", include("leaderboard.labs.urls")),
     path("", include("leaderboard.pool.urls")),
     path("", include("leaderboard.entries.urls")),
     path("", include("leaderboard.boards.urls")),

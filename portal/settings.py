@@ -48,6 +48,7 @@ REQUIRE_BLIND_SOLVE = env.bool("LASTEXAM_REQUIRE_BLIND_SOLVE", False)
 PUBLIC_SHARE = env.float("LASTEXAM_PUBLIC_SHARE", 0.1)
 ROTATION_DAYS = env.int("LASTEXAM_ROTATION_DAYS", 0)
 SUBMISSIONS_PER_DAY = 20 if DEMO else env.int("LASTEXAM_SUBMISSIONS_PER_DAY", 5)  # its scripts use some
+LOCAL_LAB_ENDPOINTS = env.bool("LASTEXAM_LOCAL_LAB_ENDPOINTS", False)
 APPLICATIONS_PER_HOUR = env.int("LASTEXAM_APPLICATIONS_PER_HOUR", 5)
 MODEL_REQUESTS_PER_HOUR = env.int("LASTEXAM_MODEL_REQUESTS_PER_HOUR", 60)
 REQUIRE_TOTP = env.bool("LASTEXAM_REQUIRE_TOTP", False)
@@ -60,9 +61,15 @@ DESK = [
     "portal.outreach.desk.panels",
     "leaderboard.desk.panels",
     "leaderboard.runs.desk.panels",
+    "leaderboard.labs.desk.panels",
     "portal.desk.panels",
 ]
 FILE_USES = ["portal.file_uses.uses", "review.solves.file_uses.uses", "leaderboard.file_uses.uses"]
+JOB_SUBJECTS = [
+    "portal.operations.job_subjects.subjects",
+    "review.job_subjects.subjects",
+    "leaderboard.job_subjects.subjects",
+]
 HIDDEN_TASKS = "review.solves.access.tasks_being_solved"
 ANSWERS_SEEN = ["leaderboard.answers_seen.people_who_saw_answers"]
 SCHEDULE_SECONDS = {
@@ -71,6 +78,7 @@ SCHEDULE_SECONDS = {
     "review.solves.following.sweep": 300,
     "leaderboard.pool.rotation.rotate_if_due": 600,
     "leaderboard.runs.attempting.destroy_leftover_machines": 300,
+    "leaderboard.labs.ending.end_whole_runs": 300,
     "leaderboard.imports.runs.placing.place_waiting": 600,
 }
 

@@ -7,12 +7,16 @@ from leaderboard.boards.public_tasks import chosen_listings
 from leaderboard.boards.ranking import Ranking
 from leaderboard.boards.serializers import RowSerializer
 
+LAST_COLUMNS = ("own_endpoint", "tasks_seen_before")  # after the board's own, whose places readers rely on
+
 
 def board_rows(ranking: Ranking) -> Iterator[Sequence[object]]:
     choice = ranking.choice
-    yield [*RowSerializer().fields, "release", "set", *choice.slice._fields]
+    board = {"release": choice.release and choice.release.slug, "set": choice.set} | choice.slice._asdict()
+    columns = [*(name for name in RowSerializer().fields if name not in LAST_COLUMNS), *board, *LAST_COLUMNS]
+    yield columns
     for row in RowSerializer(ranking.rows, many=True).data:
-        yield [*row.values(), choice.release and choice.release.slug, choice.set, *choice.slice]
+        yield [(row | board)[name] for name in columns]
 
 
 def task_rows(ranking: Ranking) -> Iterator[Sequence[object]]:

@@ -31,6 +31,7 @@ class Row:
     unranked: str
     gap: Estimate | None = None  # the public pass rate less the private one
     rank: int | None = None
+    tasks_seen_before: int = 0  # of the whole private set, by its lab's endpoint
 
     @property
     def interval(self) -> Estimate | None:
@@ -143,7 +144,8 @@ class Ranking:
             figures = Figures(*clusters.get(part.cluster, ()))
             unranked = "" if figures.pass_rate is not None else standing.waiting or self._why_unknown(entry)
             tasks = board.sizes.get(part.key, 0)
-            rows[standing.entry_id] = Row(entry, tasks, figures, clusters, standing.achieved_at, unranked)
+            row = (entry, tasks, figures, clusters, standing.achieved_at, unranked)
+            rows[standing.entry_id] = Row(*row, tasks_seen_before=standing.tasks_seen_before)
         return rows
 
     def _why_unknown(self, entry: Entry) -> str:

@@ -39,6 +39,13 @@ class RowSerializer(serializers.Serializer):
     corrected_at = serializers.DateTimeField(
         source="entry.corrected_at", allow_null=True, help_text="When its names were last corrected."
     )
+    own_endpoint = serializers.BooleanField(
+        source="entry.own_endpoint",
+        help_text="It ran on its lab's endpoint, so the model and price are the lab's word.",
+    )
+    tasks_seen_before = serializers.IntegerField(
+        help_text="How many tasks of the whole private set its lab's endpoint had been sent before these attempts."
+    )
 
     def get_withdrawal_reason(self, row: Row) -> str:
         return plain(row.entry.withdrawal_reason)

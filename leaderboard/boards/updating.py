@@ -11,6 +11,7 @@ from leaderboard.boards.disclosure import publishable
 from leaderboard.boards.figures import Figures, by_task, listed_variants, over_tasks
 from leaderboard.boards.slices import Slice, slices_of
 from leaderboard.entries.counting import counted_grades, why_unranked
+from leaderboard.labs.disclosures import tasks_seen_before
 from leaderboard.models import Board, Entry, Participation, Release, Standing, TaskSet
 from leaderboard.runs.ranking import settled
 from portal.jobs import Run, enqueue
@@ -55,6 +56,7 @@ def update_standing(participation: Participation) -> None:
         sliced = {Slice.from_key(key): over_tasks([tasks[at] for at in held]) for key, held in board.members.items()}
         standing.figures = grouped(sliced)
         standing.achieved_at = grades.aggregate(latest=Max("attempt__created_at"))["latest"]
+        standing.tasks_seen_before = tasks_seen_before(grades) if task_set == TaskSet.PRIVATE else 0
     _store(standing)
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import F
 
 from evaluation.ale.cards import CARD, Card
 from evaluation.ale.checkout import LICENSED, LINUX, UNLICENSED, Checkout, is_demo
@@ -111,7 +112,7 @@ class _Importer:
         earlier = list(Release.objects.filter(slug__regex=rf"^{RELEASE}(-[0-9]+)?$").order_by("pk"))
         alike = [release for release in earlier if _tiering(placements_of(release)) == _tiering(placements)]
         renewed = any(self.checkout.tiers_of(name) for name, fate in self.summary.fates.items() if fate is Fate.UPDATED)
-        if alike and not renewed:
+        if alike and not renewed and not _lacks_attached_data(alike[-1]):
             self.summary.release = alike[-1]
         else:
             number = max((int(release.slug.partition("-")[2] or 1) for release in earlier), default=0) + 1
@@ -225,6 +226,11 @@ def _attached(earlier: TaskVersion, imported: Imported) -> Contents:
 def _indexes(task: Task | None) -> tuple[int, ...]:
     known = spec_of(in_pool(task)).ale if task else None
     return known.variants if known else ()
+
+
+def _lacks_attached_data(release: Release) -> bool:
+    """A release in the site's series takes new versions through a regrade. One outside it has no other way."""
+    return release.number is None and release.listings.exclude(version=F("task__accepted")).exists()
 
 
 def _tiering(placements: list[Placement]) -> set[tuple[int, frozenset[str]]]:

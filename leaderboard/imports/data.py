@@ -14,7 +14,7 @@ from leaderboard.imports.tasks import MAX_VARIANTS, accept_version, in_pool, rec
 from portal.events import record
 from portal.files import store
 from portal.folders import Contents, clean_path, unpack
-from portal.jobs import Run, enqueue
+from portal.jobs import Run, enqueue, resume_waiting
 from portal.models import Job, Person, Task, TaskVersion, Upload
 from portal.refusals import Refused
 from portal.uploads.receiving import discard
@@ -88,6 +88,7 @@ def _attach(task: Task, data: Contents, variant: int | None, by: Person | None) 
     if contents == before:
         return None
     noted = with_data_noted(record_of(version), contents, () if variant is None else [variant])
+    resume_waiting()  # a run that waits for this data now has something else to say
     note = f"Attached {', '.join(folder.removeprefix('variants/') for folder in given)}"
     return accept_version(task, contents, spec_of(version).model_copy(update={"ale": noted}), by, note)
 

@@ -1,6 +1,7 @@
 from leaderboard.models.attempts import Attempt, Dispute, Grade, OwedGrade
 from leaderboard.models.boards import Board, RegradeResult, Standing
 from leaderboard.models.entries import Entry, Participation, Submission, Trust
+from leaderboard.models.labs import Disclosure, EndpointKey, RunRequest
 from leaderboard.models.pictures import TaskPicture
 from leaderboard.models.recordings import Cause, Diagnosis, ImportedAgent, Recording, RunImport
 from leaderboard.models.releases import Listing, Release, TaskSet
@@ -13,7 +14,9 @@ __all__ = [
     "Campaign",
     "Cause",
     "Diagnosis",
+    "Disclosure",
     "Dispute",
+    "EndpointKey",
     "Entry",
     "Grade",
     "ImportedAgent",
@@ -25,6 +28,7 @@ __all__ = [
     "RegradeResult",
     "Release",
     "RunImport",
+    "RunRequest",
     "Standing",
     "Submission",
     "TaskPicture",

@@ -34,6 +34,7 @@ class Standing(models.Model):
     figures = models.JSONField(default=dict, help_text="By tier and subset, then by cluster.")
     by_task = models.JSONField(default=list, help_text="Of a private set, these are never shown.")
     trust = models.CharField(max_length=20, choices=Trust, blank=True, help_text="The entry's, when the board closed.")
+    tasks_seen_before = models.PositiveIntegerField(default=0, help_text="Of a private set, by its lab's endpoint.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["board", "entry"], name="one_standing_on_a_board")]

@@ -44,6 +44,7 @@ class Entry(models.Model):
     withdrawn_at = models.DateTimeField(null=True)
     withdrawal_reason = models.TextField(blank=True, help_text="Public.")
     corrected_at = models.DateTimeField(null=True, help_text="When its names were last corrected.")
+    own_endpoint = models.BooleanField(default=False, help_text="It ran here, on a model that its lab serves.")
 
     shows_organisation = shows_number = False  # set where it is listed beside an entry of the same names
 

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.utils import timezone
@@ -9,17 +9,37 @@ from leaderboard.models.releases import Release, TaskSet
 from review.models import Tier
 
 
-class Agent(models.Model):
-    """How this site runs an entry. It never changes: other settings are another agent. A null limit is none."""
+class AgentSettings(models.Model):
+    """What runs, on which model, and within which limits. A null limit is none."""
 
-    entry = models.OneToOneField(Entry, models.CASCADE, related_name="agent")
     command = models.TextField(blank=True, help_text="A shell line. Without one, it is the built-in agent.")
+    preset = models.CharField(max_length=100, blank=True, help_text="A harness by name, in place of a command.")
+    preset_version = models.CharField(max_length=100, blank=True)
     endpoint = models.CharField(max_length=100, blank=True, help_text="openai/NAME or anthropic/NAME.")
+    base_url = models.CharField(max_length=500, blank=True, help_text="A lab's own endpoint. Empty for the site's.")
+    price = models.JSONField(null=True, blank=True, help_text="At a lab's own endpoint, by the lab's word.")
     max_seconds = models.PositiveIntegerField(null=True, blank=True)
     max_steps = models.PositiveIntegerField(null=True, blank=True)
     max_cost_usd = models.FloatField(null=True, blank=True)
     context_tokens = models.PositiveIntegerField(null=True, blank=True)
     text_only = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in AgentSettings._meta.fields}
+
+    @property
+    def is_built_in(self) -> bool:
+        return not (self.command or self.preset)
+
+
+class Agent(AgentSettings):
+    """How this site runs an entry. It never changes: other settings are another agent."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="agent")
 
     def __str__(self) -> str:
         return str(self.entry)
@@ -35,6 +55,7 @@ class Campaign(models.Model):
     repeats = models.PositiveSmallIntegerField(default=1)
     started_at = models.DateTimeField(default=timezone.now)
     cancelled_at = models.DateTimeField(null=True)
+    paused_because = models.TextField(blank=True, help_text="No attempt begins until somebody resumes the run.")
 
     class Meta:
         ordering = ["-id"]
@@ -44,8 +65,11 @@ class Campaign(models.Model):
 
     @property
     def scope(self) -> str:
-        tier = f", {Tier(self.tier).label}" if self.tier else ""
-        return f"{self.release}, {f'{self.set} set' if self.set else 'all sets'}{tier}"
+        return f"{self.release}, {describe_scope(self.set, self.tier)}"
+
+
+def describe_scope(task_set: str, tier: str) -> str:
+    return (f"{task_set} set" if task_set else "all sets") + (f", {Tier(tier).label}" if tier else "")
 
 
 class PlannedAttempts(models.QuerySet):
@@ -63,6 +87,7 @@ class PlannedAttempt(models.Model):
     repeat = models.PositiveSmallIntegerField()
     job = models.OneToOneField("portal.Job", models.PROTECT, related_name="+")
     attempt = models.OneToOneField(Attempt, models.PROTECT, null=True, related_name="plan")
+    seen_before = models.BooleanField(default=False, help_text="The lab's endpoint had been sent the private task.")
 
     objects = PlannedAttempts.as_manager()
 

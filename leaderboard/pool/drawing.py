@@ -14,6 +14,7 @@ class Lot:
     slug: str
     cluster: str
     tiers: frozenset[str]
+    disclosed: bool = False  # it has been sent to a lab's own endpoint
 
     @cached_property
     def covers(self) -> frozenset[str]:
@@ -58,12 +59,13 @@ class _Draw:
         return all(self.left[label] > 1 for label in lot.covers)
 
     def take(self, allowed: Callable[[Lot], bool]) -> bool:
-        """Draw the allowed task that adds most cover; among those, from the cluster that has given least."""
+        """Draw an allowed task: one that a lab has seen, then for the most cover, then from the least drawn cluster."""
         lacking = self.lacking
 
-        def merit(lot: Lot) -> tuple[int, int, float]:
+        def merit(lot: Lot) -> tuple[bool, int, int, float]:
             given = self.taken[lot.cluster] / self.left[lot.cluster]
-            return len(lot.covers & lacking), sum(not self.taken[label] for label in lot.covers), -given
+            new = sum(not self.taken[label] for label in lot.covers)
+            return lot.disclosed, len(lot.covers & lacking), new, -given
 
         if best := max(filter(allowed, self.unseen), key=merit, default=None):
             self.unseen.remove(best)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from leaderboard.labs.disclosures import hosts_by_task
 from leaderboard.models import Listing, Release
 from leaderboard.pool.exposure import ever_public, retired_after
 from leaderboard.pool.measures import Measure, measure_pool, suggest_tiers
@@ -29,6 +30,7 @@ class Member:
     listing: Listing | None
     votes: Counter[str]
     measure: Measure | None
+    seen_by: Sequence[str] = ()  # the hosts of the labs' endpoints to which it was sent while private
 
     @property
     def suggested_tiers(self) -> Sequence[str]:
@@ -72,6 +74,7 @@ def pool_members(release: Release | None, *, measured: bool = True) -> list[Memb
     statuses = dict.fromkeys(ever_public(), Status.SEEN) | dict.fromkeys(retired_after(release), Status.RETIRED)
     statuses |= {task: Status[listing.set.upper()] for task, listing in listings.items()}
     votes, measures = proposed_tiers(versions), measure_pool() if measured else {}
+    hosts = hosts_by_task()
     return [
         Member(
             version,
@@ -79,6 +82,7 @@ def pool_members(release: Release | None, *, measured: bool = True) -> list[Memb
             listings.get(version.task_id),
             votes.get(version.pk, Counter()),
             measures.get(version.pk),
+            hosts.get(version.task_id, ()),
         )
         for version in versions
     ]

@@ -78,4 +78,6 @@ def rotate_if_due() -> None:
 
 
 def _lot(member: Member) -> Lot:
-    return Lot(member.version.task.slug, member.version.subdomain.cluster_id, frozenset(member.tiers))
+    return Lot(
+        member.version.task.slug, member.version.subdomain.cluster_id, frozenset(member.tiers), bool(member.seen_by)
+    )

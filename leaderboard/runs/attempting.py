@@ -7,8 +7,9 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from evaluation import trajectory
 from evaluation.archiving import archive_trajectory
-from evaluation.errors import GraderFailure, InvalidTask, MissingPart, UnreadableFile
+from evaluation.errors import GraderFailure, InvalidTask, MissingPart, OutOfCredit, UnreadableFile
 from evaluation.isolation import confined
 from evaluation.judge import Judge
 from evaluation.lifecycle import Work, finished_work, run_agent
@@ -19,9 +20,14 @@ from evaluation.paths import walk
 from evaluation.results import Result
 from leaderboard.entries.attempts import add_attempts, take_part
 from leaderboard.entries.grading import grade_of
+from leaderboard.imports.tasks import has_data
+from leaderboard.labs.disclosures import note_disclosure, was_seen_before
+from leaderboard.labs.ending import end_whole_runs
+from leaderboard.labs.keys import key_of
 from leaderboard.models import PlannedAttempt, Recording
 from leaderboard.pool.exposure import public_tasks
 from leaderboard.runs.agents import runnable
+from leaderboard.runs.pausing import pause, paused
 from leaderboard.runs.recordings import attach_trajectory, attempt_of, path_of
 from portal.files import scratch
 from portal.folders import clean_path, save_folder, store_tree
@@ -39,8 +45,7 @@ OFF_THE_CLOCK_SECONDS = 12 * 3600  # for making a machine, moving files to it, a
 def make_attempt(run: Run) -> None:
     planned = PlannedAttempt.objects.select_related("campaign__agent__entry", "variant__version").get(job=run.job)
     entry, version = planned.campaign.agent.entry, planned.variant.version
-    if entry.withdrawn_at:
-        raise MissingPart("The agent's entry has been withdrawn, and takes no more attempts. Cancel the run.")
+    _require_ready(planned)
     recording = Recording(
         entry=entry,
         task_id=version.task_id,
@@ -53,6 +58,7 @@ def make_attempt(run: Run) -> None:
         _keep(recording, work, root)
     with run.finishing():
         _conclude(planned, recording, result)
+    end_whole_runs()
 
 
 def destroy_leftover_machines() -> None:
@@ -61,18 +67,41 @@ def destroy_leftover_machines() -> None:
             logger.error("%s", leftover.problem)
 
 
+def _require_ready(planned: PlannedAttempt) -> None:
+    campaign, version = planned.campaign, planned.variant.version
+    if campaign.agent.entry.withdrawn_at:
+        raise MissingPart("The agent's entry has been withdrawn, and takes no more attempts. Cancel the run.")
+    if campaign.paused_because:
+        raise paused(campaign, campaign.paused_because)
+    if not has_data(version) and (latest := version.task.accepted) and has_data(latest):
+        how = "under Pool, as a regrade" if campaign.release.number else "by running `lastexam import-tasks` again"
+        raise MissingPart(
+            f"The task has its data since version {latest.number}, but {campaign.release} lists version "
+            f"{version.number}, and a release never changes. Publish a new one {how}, and start the agent on that."
+        )
+
+
 def _let_work(planned: PlannedAttempt, out: Path, run: Run) -> tuple[Work, Result | None]:
     """There is no result if only the grading failed. The agent then gets no second go: its output is graded again."""
     version = planned.variant.version
     private = not public_tasks().filter(pk=version.task_id).exists()
-    agent, judge = runnable(planned.campaign.agent), Judge.configured(private=private)
+    campaign, at_lab = planned.campaign, bool(planned.campaign.agent.base_url)
+    agent = runnable(campaign.agent, key_of(campaign.request) if at_lab else "")
+    judge = Judge.configured(private=private)
     with opened(version.folder) as task:
+        planned.seen_before = private and was_seen_before(planned)
+        disclosure = note_disclosure(planned) if private and at_lab else None
         arguments = (task, agent, out, planned.variant.name, judge)
         seconds = task.spec.time_limit_seconds + GRADING_SECONDS + OFF_THE_CLOCK_SECONDS
         try:
             ended = confined(partial(run_agent, private=private), *arguments, seconds=seconds, progress=run.log)
-        except (GraderFailure, InvalidTask):
-            work = finished_work(out)
+        except (GraderFailure, InvalidTask) as failure:
+            work, began = finished_work(out), (out / trajectory.FILE_NAME).exists()
+            if disclosure and not began and isinstance(failure, MissingPart | InvalidTask):
+                disclosure.delete()
+            if began and not work and (at_lab or isinstance(failure, OutOfCredit)):
+                pause(campaign, str(failure))  # going on would send a lab's endpoint more tasks, for nothing
+                raise paused(campaign, str(failure)) from None
             if work is None or (work.environment != LOCAL and Demands.of(task).verifier_seconds):
                 raise  # such a verifier needs the machine, which is gone
             return work, None
@@ -120,4 +149,4 @@ def _conclude(planned: PlannedAttempt, recording: Recording, result: Result | No
         add_attempts(entry, release, planned.set, [attempt])
     recording.attempt = planned.attempt = attempt
     recording.save()
-    planned.save(update_fields=["attempt"])
+    planned.save(update_fields=["attempt", "seen_before"])

@@ -10,6 +10,7 @@ from leaderboard.boards.updating import entry_changed
 from leaderboard.entries.attempts import take_part
 from leaderboard.entries.counting import counted_grades, owed_grades
 from leaderboard.entries.entering import held_open
+from leaderboard.labs.ending import end_whole_runs
 from leaderboard.models import Agent, Attempt, Campaign, Grade, PlannedAttempt, Release, TaskSet
 from leaderboard.pool.releases import hold_current_release, open_releases
 from leaderboard.runs.agents import runnable
@@ -32,14 +33,18 @@ def start_campaign(
     tier: str = "",
     repeats: int = 1,
     only_new: bool = False,
+    *,
+    requested: bool = False,
 ) -> Campaign:
     """`only_new` leaves out the variants at which the agent has an attempt that counts, as after a rotation."""
     require_operator(operator)
+    if agent.base_url and not requested:
+        raise Refused("This agent runs on its lab's own endpoint, so its lab has to ask for each run.", status=409)
     hold_current_release()
     held_open(operator, agent.entry)
     if not 1 <= repeats <= MAX_REPEATS:
         raise Refused(f"Choose from 1 to {MAX_REPEATS} repeats.", field="repeats")
-    sets = _variants(release, task_set, tier)
+    sets = variants_in(release, task_set, tier)
     if only_new and not (sets := _unattempted(sets, agent, release)):
         raise Refused("The agent has an attempt at each of these tasks already.", field="only_new")
     _refuse_unrunnable(agent, private=TaskSet.PRIVATE in sets.values())
@@ -67,8 +72,12 @@ def cancel_campaign(operator: Person, campaign: Campaign) -> None:
 @transaction.atomic
 def resume_campaign(operator: Person, campaign: Campaign) -> None:
     """Make the attempts that were cancelled, or that wait or failed on our side. None that was made is made again."""
-    campaign = _held(operator, campaign)
-    held_open(operator, campaign.agent.entry)
+    make_the_rest(operator, _held(operator, campaign))
+
+
+def make_the_rest(by: Person, campaign: Campaign) -> None:
+    """Call it in a transaction that holds the current release."""
+    held_open(by, campaign.agent.entry)
     _require_open(campaign.release)
     if not (unmade := campaign.planned.unmade().select_related("job")):
         raise Refused("This run has made all its attempts.", status=409)
@@ -78,8 +87,8 @@ def resume_campaign(operator: Person, campaign: Campaign) -> None:
             planned.save(update_fields=["job"])
         elif planned.job.error:
             jobs.retry(planned.job)
-    Campaign.objects.filter(pk=campaign.pk).update(cancelled_at=None)
-    record("run-resumed", f"Resumed the run of {campaign.agent} on {campaign.scope}", operator, run=campaign.pk)
+    Campaign.objects.filter(pk=campaign.pk).update(cancelled_at=None, paused_because="")
+    record("run-resumed", f"Resumed the run of {campaign.agent} on {campaign.scope}", by, run=campaign.pk)
     entry_changed(campaign.agent.entry)
 
 
@@ -97,9 +106,10 @@ def rule_zero(operator: Person, planned: PlannedAttempt, reason: str) -> None:
     Grade.objects.create(attempt=planned.attempt, version=version, score=0, ruling=reason)
     record("ruled-zero", f"Ruled that {planned.attempt} scores 0: {reason}", operator, version=version)
     take_part(entry, campaign.release, planned.set)
+    end_whole_runs()
 
 
-def _variants(release: Release, task_set: str, tier: str) -> dict[Variant, str]:
+def variants_in(release: Release, task_set: str, tier: str) -> dict[Variant, str]:
     """Each with its set."""
     _require_open(release)
     listed = release.listings.select_related("version").prefetch_related("version__variants")

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from leaderboard.boards.updating import entry_changed
+from leaderboard.labs.keys import forget_unused_keys
 from leaderboard.models import Campaign
 from portal import jobs
 from portal.events import record
@@ -18,7 +19,8 @@ def cancel_unmade(by: Person | None, campaign: Campaign) -> bool:
         return False
     for planned in unmade:
         jobs.cancel(planned.job)
-    Campaign.objects.filter(pk=campaign.pk).update(cancelled_at=timezone.now())
+    Campaign.objects.filter(pk=campaign.pk).update(cancelled_at=timezone.now(), paused_because="")
+    forget_unused_keys()
     record("run-cancelled", f"Cancelled the run of {campaign.agent} on {campaign.scope}", by, run=campaign.pk)
     entry_changed(campaign.agent.entry)
     return True

@@ -22,4 +22,4 @@ def _item(progress: Progress) -> Item:
     note = f"{campaign.scope}: {progress.done} of {progress.total} attempts made."
     tag = f"{progress.stuck} stuck" if progress.stuck else progress.stage.label
     url = reverse("run", args=[campaign.pk])
-    return Item(str(campaign.agent), url, note, tag, bool(progress.stuck), campaign.started_at)
+    return Item(str(campaign.agent), url, note, tag, bool(progress.stuck) or progress.is_paused, campaign.started_at)

@@ -4,6 +4,7 @@ from django import forms
 
 from leaderboard.entries.forms import LONGEST_REASON
 from leaderboard.models import Agent, Cause, Entry, Release, TaskSet
+from leaderboard.runs.agents import installed_presets
 from leaderboard.runs.campaigns import MAX_REPEATS, open_releases
 from leaderboard.runs.causes import TAXONOMY
 from portal.models import Person, Role
@@ -13,7 +14,10 @@ LONGEST_COMMAND = 20_000
 LARGEST = 10**9
 
 
-class AgentForm(forms.Form):
+class SettingsForm(forms.Form):
+    """What an operator and a lab both say of an agent."""
+
+    preset = forms.ChoiceField(label="Agent", required=False)
     endpoint = forms.CharField(
         label="Model",
         max_length=100,
@@ -24,21 +28,12 @@ class AgentForm(forms.Form):
         max_length=LONGEST_COMMAND,
         required=False,
         widget=forms.Textarea({"rows": 3, "class": "code", "spellcheck": "false"}),
-        help_text="Leave it empty for the built-in agent. Otherwise this shell line runs in the sandbox, with the "
+        help_text="Only for a harness that is not in the menu. This shell line runs in the sandbox, with the "
         "prompt as its input, and reaches the model through the gateway.",
     )
     harness = forms.CharField(max_length=100, required=False, help_text="Its name and version. Needed for a command.")
-    effort = forms.CharField(
-        max_length=50, required=False, help_text="The built-in agent passes it on as the reasoning effort."
-    )
+    effort = forms.CharField(max_length=50, required=False, help_text="How hard the model reasons, such as high.")
     organisation = forms.CharField(max_length=150, required=False, help_text="Who made the agent.")
-    owner = forms.ModelChoiceField(
-        Person.objects.none(),
-        required=False,
-        empty_label="Nobody else",
-        label="Run for",
-        help_text="A developer, who sees its work on public tasks.",
-    )
     minutes = forms.IntegerField(
         label="Minutes", min_value=1, max_value=10**6, required=False, help_text="Never more than the task allows."
     )
@@ -55,17 +50,35 @@ class AgentForm(forms.Form):
 
     def __init__(self, *data: Any, **options: Any) -> None:
         super().__init__(*data, **options)
+        self.fields["preset"].choices = [("", "The built-in agent, or a command"), *installed_presets()]  # type: ignore[attr-defined]
+
+    def names(self) -> dict[str, str]:
+        return {name: " ".join(self.cleaned_data[name].split()) for name in ("harness", "effort", "organisation")}
+
+    def agent_settings(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        copied = ("preset", "endpoint", "max_steps", "max_cost_usd", "context_tokens", "text_only")
+        return {name: given[name] for name in copied} | {
+            "command": given["command"].replace("\r\n", "\n"),  # as browsers send line ends, which a shell cannot take
+            "max_seconds": given["minutes"] and given["minutes"] * 60,
+        }
+
+
+class AgentForm(SettingsForm):
+    owner = forms.ModelChoiceField(
+        Person.objects.none(),
+        required=False,
+        empty_label="Nobody else",
+        label="Run for",
+        help_text="A developer, who sees its work on public tasks.",
+    )
+
+    def __init__(self, *data: Any, **options: Any) -> None:
+        super().__init__(*data, **options)
         self.fields["owner"].queryset = Person.objects.holding(Role.DEVELOPER)  # type: ignore[attr-defined]
 
     def unsaved(self) -> tuple[Entry, Agent]:
-        given = self.cleaned_data
-        names = {name: " ".join(given[name].split()) for name in ("harness", "effort", "organisation")}
-        copied = {
-            name: given[name] for name in ("endpoint", "max_steps", "max_cost_usd", "context_tokens", "text_only")
-        }
-        command = given["command"].replace("\r\n", "\n")  # as browsers send line ends, which a shell cannot take
-        agent = Agent(**copied, command=command, max_seconds=given["minutes"] and given["minutes"] * 60)
-        return Entry(owner=given["owner"], **names), agent
+        return Entry(owner=self.cleaned_data["owner"], **self.names()), Agent(**self.agent_settings())
 
 
 class StartForm(forms.Form):

@@ -16,6 +16,7 @@ class Stage(models.TextChoices):
     RUNNING = "running", "Running"
     FAILED = "failed", "Failed on our side"
     WAITING = "waiting", "Waiting"
+    PAUSED = "paused", "Paused"
     RETRYING = "retrying", "To be tried again"
     QUEUED = "queued", "Queued"
     CANCELLED = "cancelled", "Cancelled"
@@ -40,9 +41,21 @@ class Progress:
         return self.counts[Stage.FAILED] + self.counts[Stage.WAITING]
 
     @property
+    def is_paused(self) -> bool:
+        return bool(self.counts[Stage.PAUSED])
+
+    @property
     def stage(self) -> Stage:
         """Of the run as a whole: what can still go on by itself comes before what needs the operator."""
-        order = (Stage.RUNNING, Stage.QUEUED, Stage.RETRYING, Stage.FAILED, Stage.WAITING, Stage.CANCELLED)
+        order = (
+            Stage.RUNNING,
+            Stage.QUEUED,
+            Stage.RETRYING,
+            Stage.PAUSED,
+            Stage.FAILED,
+            Stage.WAITING,
+            Stage.CANCELLED,
+        )
         return next((stage for stage in order if self.counts[stage]), Stage.DONE)
 
     @property
@@ -64,7 +77,9 @@ class Progress:
 def staged(planned: QuerySet[PlannedAttempt]) -> QuerySet[Any]:
     """Each with its `stage`. Those of an attempt that is not yet made are its job's."""
     retrying = Q(job__status=Job.Status.QUEUED) & ~Q(job__error="")
-    known = When(attempt__isnull=False, then=Value(Stage.DONE)), When(retrying, then=Value(Stage.RETRYING))
+    paused = Q(job__status__in=[Job.Status.QUEUED, Job.Status.WAITING]) & ~Q(campaign__paused_because="")
+    stages = {Stage.DONE: Q(attempt__isnull=False), Stage.PAUSED: paused, Stage.RETRYING: retrying}
+    known = [When(condition, then=Value(stage)) for stage, condition in stages.items()]
     return planned.annotate(stage=Case(*known, default="job__status", output_field=models.CharField()))
 
 

@@ -6,6 +6,7 @@ urlpatterns = [
     path("runs/", operating.runs, name="runs"),
     path("runs/agents/new/", operating.new_agent, name="new-agent"),
     path("runs/agents/<int:pk>/", operating.agent, name="agent"),
+    path("runs/agents/<int:pk>/remove/", operating.remove, name="remove-agent"),
     path("runs/attempts/<int:pk>/", operating.planned_attempt, name="planned-attempt"),
     path("runs/<int:pk>/", operating.run, name="run"),
     path("runs/<int:pk>/cancel/", operating.cancel, name="cancel-run"),

@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from portal import jobs
 from portal.access import SignedInRequest, signed_in, troubled_jobs
 from portal.models import Job, Role, Subdomain
+from portal.operations.job_subjects import with_subjects
 from portal.operations.metrics import SiteMetrics
 from portal.operations.queues import queues
 
@@ -31,7 +32,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
 @signed_in(Role.OPERATOR)
 def job_list(request: SignedInRequest) -> HttpResponse:
     page = Paginator(troubled_jobs().order_by("-pk"), 25).get_page(request.GET.get("page"))
-    return render(request, "portal/jobs.html", {"queues": queues(), "page": page})
+    return render(request, "portal/jobs.html", {"queues": queues(), "page": page, "jobs": with_subjects(list(page))})
 
 
 @require_POST

@@ -18,14 +18,24 @@ from evaluation.previews import preview
 from evaluation.readers.arrays import read_arrays
 from evaluation.readers.file_types import confirm_type
 from evaluation.readers.meshes import read_mesh
-from evaluation.readers.tables import Sheet
+from evaluation.readers.tables import Sheet, read_table
 from evaluation.readers.trees import read_tree
 from evaluation.readers.workbooks import Workbook, Worksheet
 from tests.evaluation.arrays.files import FIELD, dose
 from tests.evaluation.building import write_files, write_task
 from tests.evaluation.shapes import block, stl
 
-READ = [(format, each) for format in FORMATS if format.shape for each in format.extensions.split()]
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SAMPLES = {
+    "notes": "melody-transcription/reference/duet.mid",
+    "sound": "jingle-mixdown/reference/mix.wav",
+    "features": "flooded-parcels/reference/flooded.geojson",
+    "variants": "consensus-genome/input/calls.vcf",
+    "intervals": "consensus-genome/input/low_coverage.bed",
+    "sequences": "consensus-genome/reference/consensus.fasta",
+}
+# A format that the audit cannot write by itself has its own tests: a shapefile is several files.
+READ = [(format, each) for format in FORMATS if format.writer for each in format.extensions.split()]
 # These take any text or, since many programs use their extension, anything at all.
 TEXT = {
     each for format in FORMATS if re.search("_text|_anything", format.validator) for each in format.extensions.split()
@@ -33,6 +43,12 @@ TEXT = {
 
 
 def content_for(format, extension, folder):
+    if sample := SAMPLES.get("features" if extension == ".geojson" else format.family):
+        return {Shape.TABLE: read_table, Shape.TREE: read_tree, Shape.ARRAY: read_arrays}[format.shape](
+            EXAMPLES / sample
+        )
+    if format.family == "molecules":
+        return read_table(write_files(folder, {"a.smi": "CCO ethanol\nCC(=O)O acetic acid\n"}) / "a.smi")
     sources = {
         "a.stl": stl(block()),
         "a.xyz": "0 0 0\n1 2 3\n4 0 1\n",
@@ -60,6 +76,8 @@ def test_a_format_passes_the_files_check_has_a_preview_and_can_be_damaged_by_the
     if extension != ".xls":  # the audit saves it with the content of an .xlsx file
         confirm_type(path)
     assert path.name in preview(path).title
+    if format.family == "pages":
+        return  # the check says whether such a file is a picture, and its audit then chooses the form
     form = form_of(path, path.name)
     assert type(form) is not Form
     assert next(form.damage()).content not in (None, path.read_bytes())

@@ -12,6 +12,7 @@ from leaderboard.runs.agents import register_agent
 from leaderboard.runs.forms import AgentForm, RulingForm, StartForm
 from leaderboard.runs.progress import Stage, progress_of, staged
 from leaderboard.runs.recordings import with_regrade
+from leaderboard.runs.removing import remove_agent, why_it_stays
 from portal.access import SignedInRequest, signed_in
 from portal.forms import posted
 from portal.models import Role
@@ -45,10 +46,19 @@ def agent(request: SignedInRequest, pk: int) -> HttpResponse:
     context = {
         "agent": shown,
         "form": form,
+        "why_it_stays": why_it_stays(shown),
         "has_release": campaigns.open_releases().exists(),
         "runs": progress_of(shown.campaigns.select_related("agent__entry", "release")),
     }
     return render(request, "runs/agent.html", context)
+
+
+@require_POST
+@signed_in(Role.OPERATOR)
+def remove(request: SignedInRequest, pk: int) -> HttpResponse:
+    remove_agent(request.user, get_object_or_404(Agent, pk=pk))
+    messages.success(request, "The agent is removed.")
+    return redirect("runs")
 
 
 @signed_in(Role.OPERATOR)

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from portal.file_uses import describe_damage
 from portal.integrity import DamagedFile
 
-LEFT_OUT = ("sessions.session",)  # a session is of no use without the secret key, which no backup holds
+# Neither is of use without the secret key, which no backup holds; and a lab's key must not outlive its run.
+LEFT_OUT = ("sessions.session", "leaderboard.endpointkey")
 FIRST_MIGRATION = ("portal", "0001_initial")
 
 

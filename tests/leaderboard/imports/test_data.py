@@ -12,15 +12,19 @@ from leaderboard.imports.data import attach_folder
 from leaderboard.imports.tasks import find_imported, has_data
 from leaderboard.models import Grade
 from leaderboard.pool.inputs import inputs_bundle
+from leaderboard.runs.campaigns import start_campaign
 from portal.jobs import work_off
 from portal.refusals import Refused
 from tests.evaluation.ale.trees import DATA, ID, card, code
 from tests.evaluation.building import write_files
-from tests.leaderboard.scenes import graded, make_entry, publish, zip_file
+from tests.leaderboard.runs.scenes import make_agent
+from tests.leaderboard.scenes import graded, make_entry, publish, titled, zip_file
 from tests.people import client_of, make_person
 from tests.racing import page_as_the_work_ends
 
 pytestmark = pytest.mark.django_db
+
+LISTED = "selected_tasks/full/near-term.txt"
 
 
 @pytest.fixture
@@ -114,3 +118,20 @@ def test_the_pages_are_for_operators_alone(task):
     engineer = client_of(make_person("engineer"))
     assert engineer.get(reverse("imported-tasks")).status_code == 404
     assert engineer.post(reverse("imported-task", args=[task.slug]), {"data": zip_file(DATA)}).status_code == 404
+
+
+@pytest.mark.parametrize(("has_series", "way"), [(False, "under Pool, as a regrade"), (True, "import-tasks` again")])
+def test_a_run_that_waits_for_data_says_how_to_go_on_once_that_is_attached(tmp_path, has_series, way):
+    if has_series:
+        publish(titled("Ours"))
+    checkout = Checkout.read(write_files(tmp_path / "checkout", card() | code() | {LISTED: ID}))
+    release, operator = import_checkout(checkout, Credit()).release, make_person("operator")
+    campaign = start_campaign(operator, make_agent(operator, "true"), release)
+    work_off("runs")
+    assert "attach it to the task" in campaign.planned.get().job.error
+    version = attach_folder(find_imported(ID), write_files(tmp_path / "data", DATA))
+    work_off("runs")
+    page = client_of(operator).get(reverse("run", args=[campaign.pk])).text
+    assert ("has its data since version 2" in page, way in page) == (True, True)
+    if has_series:
+        assert import_checkout(checkout, Credit()).release.listings.get().version == version

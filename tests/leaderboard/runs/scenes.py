@@ -13,12 +13,37 @@ from portal.files import scratch, store_bytes
 from portal.folders import save_folder
 from portal.jobs import work_off
 from tests.evaluation.ale.run_folders import trajectory, write_run
+from tests.evaluation.building import write_files
+from tests.tasks import make_task, task_files
 
 SOLVE = (
     'awk -F, \'NR == 1 { print "item,amount" } NR > 1 { printf "%s,%.2f\\n", $1, $2 * $3 }\' '
     "input/quotes.csv > output/costs.csv"
 )
+HARNESS = """python3 -c '
+import json, os, sys, urllib.request as web
+question = json.dumps({"model": "any", "messages": [{"role": "user", "content": sys.stdin.read()}]}).encode()
+reply = json.load(web.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", question))
+print(reply["choices"][0]["message"]["content"])' | sh"""
+PRESET = """
+title = "Tiny"
+registry = "npm"
+package = "tiny"
+program = "run.sh"
+providers = ["openai"]
+command = 'sh "$LASTEXAM_PROGRAM"'
+"""
 _numbers = count(1)
+
+
+def install_preset(monkeypatch, data, version):
+    monkeypatch.setenv("LASTEXAM_DATA_DIR", str(data))
+    write_files(data / "harnesses", {"tiny.toml": PRESET, f"tiny/{version}/run.sh": HARNESS})
+
+
+def task_with(toml, **files):
+    usual = task_files("Other")
+    return make_task(files=usual | {"task.toml": usual["task.toml"] + toml} | files)
 
 
 def make_agent(operator, command=SOLVE, **settings):

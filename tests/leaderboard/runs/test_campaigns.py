@@ -23,29 +23,18 @@ from portal import jobs
 from portal.jobs import work_off
 from portal.models import Job
 from portal.refusals import Refused
-from tests.leaderboard.runs.scenes import SOLVE, make_agent, run_all
+from tests.leaderboard.runs.scenes import HARNESS, SOLVE, make_agent, run_all, task_with
 from tests.leaderboard.scenes import pass_rates, publish, titled
 from tests.model_server import Http, Said, call
 from tests.people import client_of, make_person
 from tests.racing import page_as_the_work_ends
 from tests.site import wait_for
-from tests.tasks import make_task, task_files
 
 pytestmark = pytest.mark.django_db
 
 PRICES = json.dumps({"openai/scripted": {"input": 1000, "output": 2000}})
 BUSY = "echo at work; sleep 3000"
 LICENSED = '[needs]\nlicence = "SolidWorks 2024"\n'
-HARNESS = """python3 -c '
-import json, os, sys, urllib.request as web
-question = json.dumps({"model": "any", "messages": [{"role": "user", "content": sys.stdin.read()}]}).encode()
-reply = json.load(web.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", question))
-print(reply["choices"][0]["message"]["content"])' | sh"""
-
-
-def task_with(toml, **files):
-    usual = task_files("Other")
-    return make_task(files=usual | {"task.toml": usual["task.toml"] + toml} | files)
 
 
 def stages(campaign):
@@ -241,7 +230,7 @@ def test_exported_runs_import_again_with_the_same_figures(operator, tmp_path):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({}, "Give a model for the built-in agent, or a command"),
+        ({}, "Give a model. Only a command can run without one"),
         ({"endpoint": "scripted"}, "openai/NAME or anthropic/NAME"),
         ({"endpoint": "anthropic/other"}, "LASTEXAM_ANTHROPIC_API_KEY"),
         ({"endpoint": "openai/scripted", "max_cost_usd": 5}, "LASTEXAM_PRICES"),

@@ -1,0 +1,81 @@
+"""Which private tasks have been sent to a lab's own endpoint. The lab can read whatever arrives there."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from leaderboard.labs.endpoints import PROVIDERS_HOSTS, host_of
+from leaderboard.models import Disclosure, Grade, PlannedAttempt, Release, RunRequest, TaskSet
+from portal.models import Person, Variant
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a run would cover. The counts are of tasks, except for `attempts`."""
+
+    public: int
+    private: int
+    attempts: int
+    budget_usd: float | None
+    seen_by_this_lab: int
+    seen_by_no_lab: int
+    left_unseen: int  # of the whole private set, after this run
+
+
+def note_disclosure(planned: PlannedAttempt) -> Disclosure:
+    """Call it before the try, since a worker that dies leaves no word of what it had sent."""
+    request = planned.campaign.request
+    task = planned.variant.version.task_id
+    return Disclosure.objects.create(task_id=task, lab=request.by, host=host_of(request.base_url), planned=planned)
+
+
+def was_seen_before(planned: PlannedAttempt) -> bool:
+    """In another run, or in a try of this attempt that was started over. Call it before `note_disclosure`.
+
+    It holds for an agent on the site's endpoint too: a lab can put what it has learnt into its harness.
+    """
+    agent = planned.campaign.agent
+    siblings = planned.campaign.planned.exclude(pk=planned.pk)
+    earlier = _known_to(agent.entry.owner, agent.base_url).filter(task=planned.variant.version.task_id)
+    return earlier.exclude(planned__in=siblings).exists()
+
+
+def tasks_seen_before(grades: QuerySet[Grade]) -> int:
+    """Among the tasks of these grades."""
+    return grades.filter(attempt__plan__seen_before=True).values("version").distinct().count()
+
+
+def hosts_by_task() -> dict[int, list[str]]:
+    hosts = defaultdict(list)
+    for task, host in Disclosure.objects.values_list("task", "host").order_by("host").distinct():
+        hosts[task].append(host)
+    return dict(hosts)
+
+
+def reach_of(request: RunRequest, release: Release, sets: Mapping[Variant, str]) -> Reach:
+    """`sets` has the variants that the run would attempt, each with its set."""
+    tasks = {variant.version.task_id: task_set for variant, task_set in sets.items()}
+    private = {task for task, task_set in tasks.items() if task_set == TaskSet.PRIVATE}
+    whole_set = set(release.listings.filter(set=TaskSet.PRIVATE).values_list("task", flat=True))
+    known, disclosed = set(_known_to(request.by, request.base_url).values_list("task", flat=True)), set(hosts_by_task())
+    return Reach(
+        public=len(tasks) - len(private),
+        private=len(private),
+        attempts=len(sets) * request.repeats,
+        budget_usd=request.max_cost_usd and request.max_cost_usd * len(sets) * request.repeats,
+        seen_by_this_lab=len(private & known),
+        seen_by_no_lab=len(private - disclosed),
+        left_unseen=len(whole_set - disclosed - (private if request.base_url else set())),
+    )
+
+
+def _known_to(lab: Person | None, base_url: str) -> QuerySet[Disclosure]:
+    """Through its account, a colleague's, or the same server. A provider's own address serves many labs apart."""
+    known = Q(lab=lab)
+    if lab and lab.organisation:
+        known |= Q(lab__organisation__iexact=lab.organisation)
+    if base_url and (host := host_of(base_url)) not in PROVIDERS_HOSTS:
+        known |= Q(host=host)
+    return Disclosure.objects.filter(known)

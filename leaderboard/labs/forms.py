@@ -1,0 +1,77 @@
+from typing import Any
+
+from django import forms
+from django.core.validators import URLValidator
+
+from leaderboard.entries.forms import LONGEST_REASON
+from leaderboard.models import RunRequest, TaskSet
+from leaderboard.runs.campaigns import MAX_REPEATS
+from leaderboard.runs.forms import LARGEST, SettingsForm
+from portal.forms import LineField
+from review.models import Tier
+
+
+def _key_field(label: str, help_text: str) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": "off"})
+    return forms.CharField(label=label, help_text=help_text, max_length=4000, required=False, widget=widget)
+
+
+def _price_field(label: str) -> forms.FloatField:
+    return forms.FloatField(label=label, min_value=0, max_value=LARGEST, required=False)
+
+
+class RequestForm(SettingsForm):
+    endpoint = forms.CharField(
+        label="Model", max_length=100, help_text="openai/NAME or anthropic/NAME, after the API that it speaks."
+    )
+    harness = LineField(
+        label="Name",
+        max_length=60,
+        required=False,
+        help_text="Your own harness needs its name and version. Otherwise this is optional, and tells setups apart.",
+    )
+    base_url = forms.CharField(
+        label="Address",
+        max_length=500,
+        required=False,
+        validators=[URLValidator(["https", "http"])],
+        help_text="Such as https://models.example.org/v1. Without one, your key is used at the provider’s address.",
+    )
+    key = _key_field("Key", "It is stored encrypted, never enters the sandbox, and is deleted when the run ends.")
+    price_in = _price_field("Dollars for a million tokens in")
+    price_out = _price_field("Dollars for a million tokens out")
+    task_set = forms.ChoiceField(
+        label="Task set", choices=[("", "Public and private"), *TaskSet.choices], required=False
+    )
+    tier = forms.ChoiceField(choices=[("", "All tiers"), *Tier.choices], required=False)
+    repeats = forms.IntegerField(min_value=1, max_value=MAX_REPEATS, initial=1)
+    note = forms.CharField(
+        label="A note for the operator", max_length=LONGEST_REASON, required=False, widget=forms.Textarea({"rows": 2})
+    )
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if (given.get("price_in") is None) != (given.get("price_out") is None):
+            self.add_error(
+                "price_in" if given.get("price_in") is None else "price_out", "Give both prices, or neither."
+            )
+        return given
+
+    def unsaved(self) -> RunRequest:
+        given = self.cleaned_data
+        price = None if given["price_in"] is None else {"input": given["price_in"], "output": given["price_out"]}
+        copied = {name: given[name] for name in ("base_url", "tier", "repeats", "note")}
+        return RunRequest(**self.agent_settings(), **self.names(), **copied, price=price, set=given["task_set"])
+
+
+class DeclineForm(forms.Form):
+    reason = forms.CharField(
+        label="Why you decline it",
+        max_length=LONGEST_REASON,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="The lab reads this.",
+    )
+
+
+class KeyForm(forms.Form):
+    key = _key_field("A new key", "Leave it empty to keep the one that the site has.")

@@ -1,0 +1,190 @@
+"""Asking for a run, and deciding on that. Nothing is sent to any endpoint before an operator has approved."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from evaluation.errors import MissingPart
+from evaluation.models.endpoints import PUBLIC_URLS, Provider, named_endpoint
+from evaluation.prices import configured_price
+from leaderboard.access import ENTRANTS, require_operator
+from leaderboard.labs import notices
+from leaderboard.labs.disclosures import Reach, reach_of
+from leaderboard.labs.endpoints import checked_address
+from leaderboard.labs.keys import forget_unused_keys, lacks_key, store_key
+from leaderboard.models import Agent, Entry, Release, RunRequest
+from leaderboard.pool.releases import hold_current_release
+from leaderboard.runs import campaigns
+from leaderboard.runs.agents import BUILT_IN, checked_agent, register_agent
+from leaderboard.runs.cancelling import cancel_unmade
+from portal.events import record
+from portal.models import Person, Role
+from portal.plain_text import plain
+from portal.refusals import Refused
+
+MAX_WAITING = 5
+
+Status = RunRequest.Status
+
+
+def requests_for(person: Person) -> QuerySet[RunRequest]:
+    return RunRequest.objects.all() if person.has_role(Role.OPERATOR) else person.run_requests.all()
+
+
+@transaction.atomic
+def ask_for_run(lab: Person, request: RunRequest, key: str = "") -> RunRequest:
+    """`request` is given unsaved. A key with no address is one for the provider's own address."""
+    if not lab.has_role(*ENTRANTS):
+        raise Refused("Only an agent developer can ask for a run.", status=403)
+    if not (release := hold_current_release()):
+        raise Refused("No release has been published yet, so there is nothing to run.", status=409)
+    campaigns.variants_in(release, request.set, request.tier)
+    request.by, request.needs_key = lab, bool(key)
+    _settle_endpoint(request)
+    if request.is_built_in:
+        request.harness = f"{BUILT_IN} ({request.harness})" if request.harness else BUILT_IN
+    entry, agent = _unsaved(request)
+    _refuse_others_agent(lab, checked_agent(entry, agent))
+    request.harness, request.preset_version = entry.harness, agent.preset_version
+    _refuse_repeated(lab, request)
+    request.save()
+    if key:
+        store_key(request, key)
+    record("run-requested", f"Asked for a run of {request.agent_name}", lab, request=request.pk)
+    notices.tell_operators(request)
+    return request
+
+
+def reach_on(request: RunRequest, release: Release) -> Reach:
+    """Raises Refused if the release has none of the tasks that were asked for."""
+    return reach_of(request, release, campaigns.variants_in(release, request.set, request.tier))
+
+
+@transaction.atomic
+def approve(operator: Person, request: RunRequest, release: Release) -> None:
+    """`release` is the one whose tasks the operator was shown."""
+    require_operator(operator)
+    if hold_current_release() != release:
+        raise Refused("Another release has been published. Look again at what the run would disclose.", status=409)
+    request = _decided(operator, request, Status.APPROVED)
+    entry, agent = _unsaved(request)
+    _refuse_others_agent(request.by, checked_agent(entry, agent))
+    agent = register_agent(operator, entry, agent)
+    request.campaign = campaigns.start_campaign(
+        operator, agent, release, request.set, request.tier, request.repeats, requested=True
+    )
+    request.save(update_fields=["campaign"])
+    to = f", with its tasks sent to {request.base_url}" if request.base_url else ""
+    record("run-approved", f"Approved {request.by}'s run of {request.agent_name}{to}", operator, request=request.pk)
+    notices.tell_decision(request)
+
+
+@transaction.atomic
+def decline(operator: Person, request: RunRequest, reason: str) -> None:
+    require_operator(operator)
+    if not (reason := plain(reason).strip()):
+        raise Refused("Say why. The lab reads this.", field="reason")
+    request = _decided(operator, request, Status.DECLINED, reason)
+    forget_unused_keys()
+    record("run-declined", f"Declined the run of {request.agent_name}: {reason}", operator, request=request.pk)
+    notices.tell_decision(request)
+
+
+@transaction.atomic
+def withdraw(lab: Person, request: RunRequest) -> None:
+    """Once it is approved, this cancels the run. The attempts that were made stay."""
+    request = _own(lab, request)
+    if request.campaign:
+        if not cancel_unmade(lab, request.campaign):
+            raise Refused("This run has already ended.", status=409)
+        return
+    _decided(lab, request, Status.WITHDRAWN)
+    forget_unused_keys()
+    record("run-request-withdrawn", f"Withdrew the request for {request.agent_name}", lab, request=request.pk)
+
+
+@transaction.atomic
+def go_on(lab: Person, request: RunRequest, key: str = "") -> None:
+    """Take a new key, if one is given, and resume a run that has paused at the lab's own endpoint."""
+    request = _own(lab, request)
+    if not may_go_on(request):
+        raise Refused("Nothing waits for you here any more.", status=409)
+    if key:
+        store_key(request, key)
+        RunRequest.objects.filter(pk=request.pk).update(needs_key=True)
+        record("endpoint-key-given", f"Gave a new key for {request}", lab, request=request.pk)
+    elif lacks_key(request):
+        raise Refused("The site no longer has your key. Give it again.", field="key")
+    if request.campaign:
+        campaigns.make_the_rest(lab, request.campaign)
+
+
+def may_go_on(request: RunRequest) -> bool:
+    if not request.base_url:
+        return False
+    if campaign := request.campaign:
+        is_open = not campaign.cancelled_at and campaign.planned.unmade().exists()
+        return is_open and (bool(campaign.paused_because) or lacks_key(request))
+    return request.status == Status.WAITING and lacks_key(request)
+
+
+def _settle_endpoint(request: RunRequest) -> None:
+    provider, _, model = request.endpoint.partition("/")
+    if provider not in PUBLIC_URLS or not model:
+        raise Refused("Write the model as openai/NAME or anthropic/NAME, after the API that it speaks.", "endpoint")
+    if request.base_url or request.needs_key:
+        request.base_url = checked_address(request.base_url or PUBLIC_URLS[Provider(provider)])
+    else:
+        _refuse_unfit_for_our_endpoint(request)
+    if request.max_cost_usd and not (request.price or configured_price(request.endpoint)):
+        mend = "Give its prices" if request.base_url else "Limit the steps instead"
+        raise Refused(f"This site does not know what {model} costs. {mend}.", field="max_cost_usd")
+
+
+def _refuse_unfit_for_our_endpoint(request: RunRequest) -> None:
+    if request.price:
+        raise Refused("Prices are for an endpoint of your own. On this site's, its own prices count.", "price_in")
+    if not (request.max_cost_usd or request.max_steps):
+        raise Refused("This site would pay for the model, so limit the dollars or the steps.", field="max_cost_usd")
+    try:
+        named_endpoint(request.endpoint)
+    except MissingPart as missing:
+        raise Refused(f"This site has no endpoint for {request.endpoint}. Give a key of your own.", "key") from missing
+
+
+def _unsaved(request: RunRequest) -> tuple[Entry, Agent]:
+    names = {name: getattr(request, name) for name in ("harness", "effort", "organisation")}
+    return Entry(owner=request.by, own_endpoint=bool(request.base_url), **names), Agent(**request.settings)
+
+
+def _refuse_others_agent(lab: Person, same: Agent | None) -> None:
+    if same and same.entry.owner != lab:
+        raise Refused(f"{same} is registered for somebody else. Add a word to tell yours apart.", "harness", 409)
+    if same and same.entry.withdrawn_at:
+        raise Refused(f"The entry {same} has been withdrawn, and takes no more runs.", "harness", 409)
+
+
+def _refuse_repeated(lab: Person, request: RunRequest) -> None:
+    Person.objects.select_for_update(no_key=True).get(pk=lab.pk)
+    waiting = list(lab.run_requests.filter(status=Status.WAITING))
+    for each in waiting:
+        if (each.agent_name, each.scope) == (request.agent_name, request.scope):
+            raise Refused(f"{each} asks for this run already. Withdraw it if you want to change it.", status=409)
+    if len(waiting) >= MAX_WAITING:
+        raise Refused(f"{MAX_WAITING} of your requests wait for an operator. Withdraw one, or wait.", status=429)
+
+
+def _own(lab: Person, request: RunRequest) -> RunRequest:
+    if request.by_id != lab.pk:
+        raise Refused("This request is somebody else's.", status=403)
+    hold_current_release()
+    return RunRequest.objects.select_for_update(no_key=True).get(pk=request.pk)
+
+
+def _decided(by: Person, request: RunRequest, status: Status, reason: str = "") -> RunRequest:
+    waiting = RunRequest.objects.filter(pk=request.pk, status=Status.WAITING)
+    changed = waiting.update(status=status, decided_by=by, decided_at=timezone.now(), reason=reason)
+    request = RunRequest.objects.get(pk=request.pk)
+    if not changed:
+        raise Refused(f"This request has been {request.get_status_display().lower()} already.", status=409)
+    return request

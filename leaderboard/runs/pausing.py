@@ -1,0 +1,32 @@
+"""Pausing a run whose every further attempt would fail in the same way."""
+
+from django.db import transaction
+from django.urls import reverse
+
+from evaluation.errors import MissingPart
+from leaderboard.labs import notices
+from leaderboard.models import Campaign, RunRequest
+from portal import mail
+from portal.events import record
+from portal.models import Person, Role
+from portal.storable import storable
+
+
+@transaction.atomic
+def pause(campaign: Campaign, cause: str) -> None:
+    """Whoever can mend the cause is told, once. Attempts under way go on."""
+    running = Campaign.objects.filter(pk=campaign.pk, paused_because="", cancelled_at=None)
+    if not running.update(paused_because=storable(cause)):
+        return
+    record("run-paused", f"The run of {campaign.agent} on {campaign.scope} paused", run=campaign.pk)
+    if campaign.agent.base_url:
+        notices.tell_pause(RunRequest.objects.get(campaign=campaign))
+    else:
+        operators = Person.objects.holding(Role.OPERATOR).values_list("email", flat=True)
+        link = reverse("run", args=[campaign.pk])
+        mail.send(operators, "A run has paused", "runs/paused.txt", campaign=campaign, cause=cause, link=link)
+
+
+def paused(campaign: Campaign, cause: str) -> MissingPart:
+    """What makes an attempt's job wait."""
+    return MissingPart(f"{campaign} is paused until it is resumed on its page. {cause}")

@@ -1,0 +1,43 @@
+"""What each job is about, in words and with a link. Each app named in settings.JOB_SUBJECTS knows its own jobs."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils.module_loading import import_string
+
+from portal.models import Errand, Job, Trial, Upload
+
+
+class Subject(NamedTuple):
+    title: str
+    url: str = ""
+
+
+Subjects = Iterator[tuple[int | None, Subject]]  # by the job's id
+
+
+def with_subjects(jobs: Sequence[Job]) -> list[tuple[Job, Subject]]:
+    known = {job: subject for name in settings.JOB_SUBJECTS for job, subject in import_string(name)(jobs)}
+    return [(job, known.get(job.pk) or _by_function(job)) for job in jobs]
+
+
+def subjects(jobs: Sequence[Job]) -> Subjects:
+    for trial in Trial.objects.filter(job__in=jobs).select_related("task").defer("outcome"):
+        yield trial.job_id, about_task(f"{trial.get_kind_display()} on", trial.task.slug)
+    for errand in Errand.objects.filter(job__in=jobs).select_related("draft"):
+        yield errand.job_id, Subject(f"{errand.get_kind_display()} for the draft “{errand.draft.title}”")
+    for upload in Upload.objects.filter(job__in=jobs).select_related("owner"):
+        yield upload.job_id, Subject(f"Storing {upload.name}, uploaded by {upload.owner}")
+    for job in jobs:
+        if {"address", "subject"} <= job.arguments.keys():
+            yield job.pk, Subject(f"Mail to {job.arguments['address']}: {job.arguments['subject']}")
+
+
+def about_task(doing: str, slug: str) -> Subject:
+    return Subject(f"{doing} the task {slug}", reverse("task", args=[slug]))
+
+
+def _by_function(job: Job) -> Subject:
+    return Subject(job.function.rpartition(".")[2].replace("_", " ").capitalize())

@@ -1,0 +1,229 @@
+import json
+import zipfile
+
+import pytest
+from django.core import mail
+from django.test import Client
+from django.urls import reverse
+
+from leaderboard.labs.requesting import approve
+from leaderboard.models import Agent, Attempt, Disclosure, EndpointKey, Entry, RunRequest
+from leaderboard.pool.releases import current_release
+from leaderboard.pool.rotation import plan_rotation
+from leaderboard.runs.campaigns import cancel_campaign, resume_campaign, start_campaign
+from portal.jobs import work_off
+from portal.operations.backups import back_up
+from portal.refusals import Refused
+from tests.leaderboard.runs.scenes import SOLVE, install_preset, run_all, task_with
+from tests.leaderboard.scenes import pass_rates, publish, titled
+from tests.model_server import Http, ModelServer, Said, call
+from tests.people import client_of, make_person
+
+pytestmark = pytest.mark.django_db
+
+KEY = "sk-planted-4f1c9a7e"
+
+
+def solving(request):
+    return Said("Done.") if request.results else call("shell", command=SOLVE)
+
+
+@pytest.fixture
+def lab():
+    return make_person("developer", name="The lab")
+
+
+@pytest.fixture
+def theirs(settings, monkeypatch):
+    settings.LOCAL_LAB_ENDPOINTS = True
+    monkeypatch.setenv("LASTEXAM_AGENT_RETRIES", "0")
+    with ModelServer(solving) as server:
+        yield server
+
+
+def send(lab, server=None, **fields):
+    own = {"base_url": server.url(), "key": KEY} if server else {}
+    form = {"endpoint": "openai/theirs", "repeats": 1, "organisation": lab.organisation} | own | fields
+    return client_of(lab).post(reverse("new-run-request"), form, follow=True)
+
+
+def approved(operator, lab, server=None, **fields):
+    assert "Waiting for an operator" in send(lab, server, **fields).text
+    approve(operator, RunRequest.objects.first(), current_release())
+    return RunRequest.objects.first()
+
+
+def page(person, asked):
+    return client_of(person).get(reverse("run-request", args=[asked.pk])).text
+
+
+def press(person, name, *arguments, **form):
+    back = reverse("run-request", args=arguments[:1])
+    return client_of(person).post(reverse(name, args=arguments), form, follow=True, headers={"Referer": back}).text
+
+
+def private_rows():
+    return Client().get("/api/v1/leaderboard/?set=private").json()["results"]
+
+
+def test_nothing_is_sent_before_an_operator_who_has_seen_what_it_discloses_approves(operator, lab, theirs):
+    release = publish(titled("Open"), titled("Hidden one", "Hidden two"))
+    send(lab, theirs, task_set="private", repeats=2)
+    run_all()
+    asked, host = RunRequest.objects.get(), theirs.url().split("/")[2]
+    assert (theirs.requests, Entry.objects.count()) == ([], 0)
+    assert f"lab's own endpoint, {theirs.url()}. Nothing has been sent yet." in mail.outbox[0].body
+    assert f"2 private tasks of {release} would go to {host}." in page(operator, asked)
+    assert "would go to" not in page(lab, asked)
+    assert client_of(lab).post(reverse("approve-run", args=[asked.pk, release.pk])).status_code in (403, 404)
+    assert client_of(make_person("developer")).get(reverse("run-request", args=[asked.pk])).status_code == 404
+    assert "0 of 4" in press(operator, "approve-run", asked.pk, release.pk)
+    assert "has been approved already" in press(operator, "approve-run", asked.pk, release.pk)
+    assert "has been approved already" in press(operator, "decline-run", asked.pk, reason="Too late.")
+
+
+def test_a_run_at_a_labs_endpoint_ranks_on_its_word_and_the_key_is_then_deleted(operator, lab, theirs):
+    publish(private=titled("Hidden title"))
+    asked = approved(operator, lab, theirs, price_in=1000, price_out=2000, max_cost_usd=5)
+    assert KEY not in EndpointKey.objects.get().encrypted
+    run_all()
+    [row] = private_rows()
+    assert (row["rank"], row["trust"], row["pass_rate"], row["cost_usd"]) == (1, "run-here", 1, pytest.approx(0.3))
+    assert (row["own_endpoint"], row["tasks_seen_before"]) == (True, 0)
+    assert "The model’s name is the lab’s word" in Client().get("/?set=private").text
+    assert theirs.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert not EndpointKey.objects.exists()
+    seen = page(lab, asked)
+    assert ("1 of 1" in seen, "$0.30" in seen, "Hidden title" in seen) == (True, True, False)
+    assert "has made all its attempts. Your key has been deleted." in mail.outbox[-1].body
+    with pytest.raises(Refused, match="its lab has to ask for each run"):
+        start_campaign(operator, Agent.objects.get(), current_release())
+
+
+def test_tasks_that_a_lab_has_seen_are_named_on_the_board_and_go_public_first(operator, lab, theirs):
+    shown, *hidden = titled("Open", *(f"Hidden {number}" for number in range(6)))
+    publish([shown], hidden[3:4])
+    approved(operator, lab, theirs, task_set="private")
+    run_all()
+    publish([shown], hidden[3:5])
+    send(lab, theirs, task_set="private", endpoint="openai/later")
+    assert "<dt>Already seen by this lab</dt><dd>1</dd>" in page(operator, RunRequest.objects.first())
+    release = publish([shown], hidden[3:4])
+    approve(operator, RunRequest.objects.first(), release)
+    run_all()
+    assert {row["model"]: row["tasks_seen_before"] for row in private_rows()} == {"theirs": 0, "later": 1}
+    assert "had seen 1 task of this set before" in Client().get("/?set=private").text
+    assert "Sent to 127.0.0.1" in client_of(operator).get(reverse("pool")).text
+    for seed in "abcde":
+        assert [each.title for each in plan_rotation(release, seed).changes.made_public] == ["Hidden 3"]
+
+
+def test_a_refused_key_pauses_the_run_after_one_task_and_the_lab_goes_on_with_another(operator, lab, theirs):
+    publish(private=titled("One", "Two"))
+    theirs.answer(Http(401, json.dumps({"error": {"message": f"Incorrect key: {KEY}"}})))
+    asked = approved(operator, lab, theirs)
+    run_all()
+    assert (len(theirs.requests), Disclosure.objects.count(), Attempt.objects.count()) == (1, 1, 0)
+    seen = page(lab, asked)
+    assert "answered with HTTP 401. Check the endpoint&#x27;s key" in seen
+    assert KEY not in seen + client_of(operator).get(reverse("jobs")).text
+    assert mail.outbox[-1].subject.endswith("Your run has paused")
+    theirs.answer(solving)
+    press(lab, "resume-own-run", asked.pk, key="sk-second")
+    assert "Nothing waits for you here" in press(lab, "resume-own-run", asked.pk, key="sk-third")
+    run_all()
+    assert theirs.requests[-1].headers["authorization"] == "Bearer sk-second"
+    assert [(row["pass_rate"], row["tasks_seen_before"]) for row in private_rows()] == [(1, 1)]
+
+
+def test_a_task_that_cannot_run_here_is_not_recorded_as_seen(operator, lab, theirs):
+    publish(private=[task_with('[needs]\nlicence = "SolidWorks 2024"\n')])
+    asked = approved(operator, lab, theirs)
+    run_all()
+    assert not Disclosure.objects.exists()
+    seen = page(lab, asked)
+    assert ("waits for an operator to mend something" in seen, "SolidWorks" in seen) == (True, False)
+
+
+def test_the_key_goes_however_the_request_ends(operator, lab, theirs):
+    publish(private=titled("One"))
+    send(lab, theirs)
+    press(operator, "decline-run", RunRequest.objects.first().pk, reason="Not this quarter.")
+    work_off()
+    assert "Not this quarter.\n\nNothing was sent to any model. Your key has been deleted." in mail.outbox[-1].body
+    send(lab, theirs)
+    assert "Nothing was sent" in press(lab, "withdraw-run-request", RunRequest.objects.first().pk)
+    assert not EndpointKey.objects.exists()
+    asked = approved(operator, lab, theirs)
+    cancel_campaign(operator, asked.campaign)
+    assert not EndpointKey.objects.exists()
+    resume_campaign(operator, asked.campaign)
+    run_all()
+    assert ("Give your key again" in page(lab, asked), theirs.requests) == (True, [])
+    assert "no longer has your key" in press(lab, "resume-own-run", asked.pk)
+    press(lab, "resume-own-run", asked.pk, key=KEY)
+    run_all()
+    assert pass_rates(set="private") == {"theirs": 1}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_backup_holds_no_key_even_encrypted(lab, theirs, tmp_path):
+    publish(private=titled("One"))
+    send(lab, theirs)
+    back_up(tmp_path / "backup.zip")
+    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
+        whole = b"".join(map(backup.read, backup.namelist())).decode(errors="replace")
+    assert (theirs.url() in whole, KEY in whole, EndpointKey.objects.get().encrypted in whole) == (True, False, False)
+
+
+def test_approval_is_of_the_release_that_was_shown(operator, lab, theirs):
+    shown = publish(private=(tasks := titled("One", "Two"))[:1])
+    send(lab, theirs)
+    publish(private=tasks)
+    again = press(operator, "approve-run", RunRequest.objects.get().pk, shown.pk)
+    assert ("Another release has been published" in again, "2 private tasks of" in again) == (True, True)
+
+
+def test_a_preset_on_the_sites_endpoint_has_its_version_on_the_entry(operator, lab, model, monkeypatch, tmp_path):
+    monkeypatch.setenv("LASTEXAM_OPENAI_MAY_SEE_PRIVATE", "true")
+    install_preset(monkeypatch, tmp_path, "1.4.0")
+    model.answer(Said(SOLVE))
+    publish(private=titled("One"))
+    send(lab, preset="tiny", max_steps=5)
+    install_preset(monkeypatch, tmp_path, "2.0.0")
+    approve(operator, RunRequest.objects.get(), current_release())
+    run_all()
+    [row] = private_rows()
+    assert (row["harness"], row["pass_rate"], row["own_endpoint"]) == ("Tiny 1.4.0", 1, False)
+    assert not Disclosure.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "complaint"),
+    [
+        ({"base_url": "http://models.example.org/v1"}, "https:// address on the public internet"),
+        ({"base_url": "https://10.0.0.7/v1"}, "https:// address on the public internet"),
+        ({"base_url": "https://localhost/v1"}, "https:// address on the public internet"),
+        ({"base_url": "https://models.example.org/v1?key=1"}, "Give the address alone"),
+        ({"key": f"Bearer {KEY}"}, "Paste the key alone"),
+        ({"key": KEY, "endpoint": "gpt-x"}, "Write the model as openai/NAME"),
+        ({"key": KEY, "price_in": 1}, "Give both prices"),
+        ({"key": KEY, "max_cost_usd": 3}, "Give its prices"),
+        ({"key": KEY, "tier": "last-exam"}, "has no tasks in this set and tier"),
+        ({}, "limit the dollars or the steps"),
+        ({"max_steps": 9}, "This site has no endpoint for openai/theirs"),
+    ],
+)
+def test_a_request_that_cannot_run_says_why_and_shows_no_key(lab, fields, complaint):
+    publish(private=titled("One"))
+    answer = send(lab, **fields).text
+    assert (complaint in answer, KEY in answer, RunRequest.objects.count()) == (True, False, 0)
+
+
+def test_a_request_is_made_once_and_not_under_another_labs_entry(operator, lab, theirs):
+    publish(private=titled("One"))
+    send(lab, theirs)
+    assert "asks for this run already" in send(lab, theirs).text
+    approve(operator, RunRequest.objects.get(), current_release())
+    rival = make_person("developer", organisation=lab.organisation)
+    assert "is registered for somebody else" in send(rival, theirs).text
