@@ -20,7 +20,7 @@ from evaluation.gateway.screening import Forbidden, Screened, screened
 from evaluation.gateway.transcript import Transcript
 from evaluation.models.client import SETTING_AT_FAULT, failure_of
 from evaluation.models.endpoints import Endpoint, Provider
-from evaluation.models.loose_json import Json, parsed, table, text
+from evaluation.models.loose_json import Json, parsed, table, tables, text
 from evaluation.models.provider_errors import ProviderError
 from evaluation.models.replies import event_in
 from evaluation.prices import BYTES_PER_TOKEN, Meter, Usage
@@ -32,7 +32,7 @@ APIS: dict[Provider, dict[str, Api]] = {
     Provider.ANTHROPIC: {"/v1/messages": messages},
 }
 COUNTING = {Provider.OPENAI: "/v1/responses/input_tokens", Provider.ANTHROPIC: "/v1/messages/count_tokens"}
-REQUEST_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta")
+REQUEST_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta", "x-openai-internal-codex-responses-lite")
 REPLY_HEADERS = ("content-type", "retry-after", "retry-after-ms", "x-should-retry", "request-id", "x-request-id")
 MAX_REQUEST_BYTES = 64 * MB
 CALLS_AT_ONCE = 8
@@ -52,16 +52,16 @@ class Call:
 
 
 class Relay:
-    """Lives on one event loop. Other threads only read `spent` and `failure`."""
+    """Lives on one event loop. Other threads only read its public attributes."""
 
     def __init__(self, endpoint: Endpoint, meter: Meter, transcript: Transcript, may_search: bool) -> None:
+        self.asked = self.answered = False  # whether any call has come, and whether any got a whole reply
         self.spent: Stop | None = None  # set once a call has been turned away
         self.failure: GraderFailure | None = None  # set by a call that the endpoint failed, until a later one succeeds
         self._endpoint, self._meter, self._transcript, self._may_search = endpoint, meter, transcript, may_search
         self._http = httpx.AsyncClient(timeout=httpx.Timeout(SILENT_SECONDS, connect=30), trust_env=False)
         self._calls: set[asyncio.Task[None]] = set()
         self._own_replies: set[str] = set()
-        self._answered = False
         self._failed_at = 0.0
 
     def routes(self) -> list[Route]:
@@ -97,6 +97,7 @@ class Relay:
             return refusal(502, "The model's endpoint could not be reached.")
 
     async def _ask(self, path: str, request: Request) -> Response:
+        self.asked = True
         api = APIS[self._endpoint.provider][path]
         try:
             body = await _body(request)
@@ -144,6 +145,8 @@ class Relay:
         except asyncio.CancelledError:
             if not call.response.done():
                 self._record(call, Reply())
+            if not (self.answered or self.failure):
+                self._fail(GraderFailure(f"{self._endpoint.name} had given no reply when the run ended."))
             raise
         finally:
             if not call.response.done():
@@ -168,7 +171,9 @@ class Relay:
             setting = self._endpoint.setting("BASE_URL")
             self._fail(GraderFailure(f"The reply for {self._endpoint.name} is not JSON. Check {setting}."))
         elif error := ProviderError.inside(reply):
-            self._record_broken(call, call.api.whole(reply), error)
+            if (broken := call.api.whole(reply)).usage:
+                self._record(call, broken)
+            self._report(call, error)
             response = Response(self._without_key(upstream.content), upstream.status_code, _headers(upstream))
         else:
             self._succeed(call)
@@ -179,36 +184,34 @@ class Relay:
         lines: asyncio.Queue[bytes] = asyncio.Queue()
         events: list[Json] = []
         error: ProviderError | None = None
+        done = False
         call.response.set_result(StreamingResponse(_until_empty(lines), headers=_headers(upstream)))
         try:
             async for line in _lines(upstream):
+                done = done or line.strip() == b"data: [DONE]"
                 if event := event_in(line):
                     events.append(event)
                     error = error or ProviderError.inside(event)
                     if not (call.wants_usage or error) and event.get("usage") and not event.get("choices"):
                         continue
                 lines.put_nowait(self._without_key(line) if error else line)
-            if not events:
-                error = ProviderError(None, "the stream was empty")
+            if not (error or done or any(map(_is_ending, events))):
+                error = ProviderError(None, "the stream ended before the reply did")
             if not error:
                 self._succeed(call)
         finally:
+            reply = call.api.streamed(events)
+            # An error that came before any of the reply is no step, just as one with an HTTP status is none.
+            if not error or reply.usage or any(event.keys() & {"delta", "item", "choices"} for event in events):
+                self._record(call, reply)
             if error:
-                self._record_broken(call, call.api.streamed(events), error)
-            else:
-                self._record(call, call.api.streamed(events))
+                self._report(call, error)
             lines.put_nowait(b"")
 
     async def _rejection(self, call: Call, upstream: httpx.Response) -> Response:
         response = await self._in_full(upstream)
         self._report(call, ProviderError.from_http(upstream.status_code, upstream.text))
         return response
-
-    def _record_broken(self, call: Call, reply: Reply, error: ProviderError) -> None:
-        """An error that came before any of the reply is no step, just as one with an HTTP status is none."""
-        if reply.text or reply.reasoning or reply.calls or reply.usage:
-            self._record(call, reply)
-        self._report(call, error)
 
     def _report(self, call: Call, error: ProviderError) -> None:
         failure = failure_of(self._endpoint, error)
@@ -222,7 +225,7 @@ class Relay:
 
         Then the harness answers for overfilling the window, and for a bad request that we passed on as it was.
         """
-        if not self._answered or error.out_of_credit or error.status in SETTING_AT_FAULT:
+        if not self.answered or error.out_of_credit or error.status in SETTING_AT_FAULT:
             return False
         return error.too_long or not (call.altered or error.may_pass or (error.status or 0) < 400)
 
@@ -239,7 +242,7 @@ class Relay:
 
     def _succeed(self, call: Call) -> None:
         """A call that was already under way does not show that a failure has passed."""
-        self._answered = True
+        self.answered = True
         if call.started > self._failed_at:
             self.failure = None
 
@@ -272,6 +275,11 @@ async def _body(request: Request) -> Json:
     if (body := parsed(bytes(content))) is None:
         raise Forbidden("A request must be one JSON object, not compressed.")
     return body
+
+
+def _is_ending(event: Json) -> bool:
+    finished = any(choice.get("finish_reason") for choice in tables(event.get("choices")))
+    return finished or event.get("type") in ("message_delta", "response.completed", "response.incomplete")
 
 
 def _headers(upstream: httpx.Response) -> dict[str, str]:

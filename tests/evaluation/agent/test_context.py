@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from evaluation.agent import ModelOptions
 from evaluation.agent.clock import Clock
 from evaluation.agent.context import MOST_IMAGES, Context, Stage, Window, estimate
 from evaluation.agent.loop import Loop, Means
@@ -14,7 +15,7 @@ from evaluation.errors import MissingPart
 from evaluation.models import Image
 from evaluation.models.chat import Chat
 from evaluation.models.conversation import Call, Conversation, Exchange, Reply, Returned, ToolSpec
-from evaluation.prices import Budget, Meter
+from evaluation.prices import Budget, Meter, Usage
 from evaluation.trajectory import AgentInfo, Recorder
 from tests.evaluation.agent.running import DONE, SOLVE
 from tests.model_server import Http, Said, call, calls
@@ -149,3 +150,18 @@ def test_a_window_smaller_than_configured_is_learnt_from_the_servers_refusal(eit
 def test_a_task_that_cannot_fit_gives_no_score(bench):
     with pytest.raises(MissingPart, match="no room to work"):
         bench.run(SOLVE, TOO_LONG["openai"])
+
+
+@pytest.mark.parametrize(
+    ("tokens", "sent_bytes", "longest"), [(128_000, 9000, 64_000), (128_000, 270_000, 32_000), (8192, 900, 4096)]
+)
+def test_a_reply_may_use_what_the_request_leaves_free_up_to_half_the_window(tokens, sent_bytes, longest):
+    window = Window(tokens, ModelOptions().reply_tokens)
+
+    assert window.longest_reply(Conversation("Work.", "x" * sent_bytes)) == longest
+
+
+def test_reasoning_that_we_cannot_read_still_takes_room():
+    reply = Reply("", (Call("1", "work", {}),), usage=Usage(1, 3000), blocks=({"type": "reasoning"},))
+
+    assert filled([Exchange(reply, (Returned(("ok",)),))] * 4)[1] == [Stage.TRUNCATE]

@@ -4,12 +4,12 @@ import pytest
 
 from evaluation.agent.clock import Clock
 from evaluation.agent.patience import Patience
-from evaluation.errors import GraderFailure, MissingPart
+from evaluation.errors import GraderFailure, MissingPart, OutOfCredit
 from evaluation.lifecycle import finished_work
 from evaluation.models.chat import Outage
 from evaluation.workplace import Halted
 from tests.evaluation.agent.running import DONE, SOLVE
-from tests.model_server import API_KEY, Http, Said, Silence, call
+from tests.model_server import API_KEY, Http, Said, Silence, call, refused
 
 
 def test_a_passing_outage_costs_the_agent_no_step(either):
@@ -40,6 +40,13 @@ def test_a_wrong_key_is_not_tried_again_or_repeated(bench):
 
     assert len(bench.model.requests) == 1
     assert API_KEY not in str(raised.value)
+
+
+def test_credit_that_runs_out_gives_no_score_and_is_not_tried_again(bench):
+    with pytest.raises(OutOfCredit, match="Add credits"):
+        bench.run(SOLVE, refused(429, "Add credits.", type="insufficient_quota"))
+
+    assert (len(bench.model.requests), finished_work(bench.out)) == (2, None)
 
 
 def test_a_model_that_is_silent_until_time_is_up_gives_no_score(bench):

@@ -11,6 +11,11 @@ from tests.evaluation.agent.running import DONE
 from tests.model_server import call
 
 ALLOWED = {"needs": {"web_search": True}}
+DOWN = [["brave", "Suspended: too many requests"], ["duckduckgo", "CAPTCHA"]]
+NOTHING = {
+    "rare": {"results": [], "unresponsive_engines": []},
+    "blocked": {"results": [], "unresponsive_engines": DOWN},
+}
 
 
 class Engine(BaseHTTPRequestHandler):
@@ -23,7 +28,7 @@ class Engine(BaseHTTPRequestHandler):
         self.send_response(int(query) if query.isdecimal() else 200)
         self.end_headers()
         if not query.isdecimal() and asked["format"] == ["json"] and asked["language"] == ["en"]:
-            self.wfile.write(json.dumps({"results": [hit]}).encode())
+            self.wfile.write(json.dumps(NOTHING.get(query, {"results": [hit], "unresponsive_engines": DOWN})).encode())
 
     def log_message(self, *arguments):
         pass
@@ -38,11 +43,12 @@ def search():
 
 
 def test_a_task_that_allows_it_can_search(bench, search):
-    made = [call("web_search", query=query) for query in ("tax & rates #2 é", "400")]
+    made = [call("web_search", query=query) for query in ("tax & rates #2 é", "400", "rare")]
 
     assert bench.results(*made, task=ALLOWED, search=search) == [
         "tax & rates #2 é\nhttps://example.org/\nBearer key",
         "Error: The search engine did not accept this query.",
+        "Nothing was found.",
     ]
 
 
@@ -62,3 +68,8 @@ def test_without_an_endpoint_no_search_is_offered(bench):
 def test_a_broken_endpoint_is_our_failure(bench, search, status, failure):
     with pytest.raises(failure, match=f"HTTP {status}"):
         bench.results(call("web_search", query=status), task=ALLOWED, search=search, options={"retries": 0})
+
+
+def test_nothing_found_while_engines_are_down_is_our_failure(bench, search):
+    with pytest.raises(GraderFailure, match="brave: Suspended: too many requests; duckduckgo: CAPTCHA"):
+        bench.results(call("web_search", query="blocked"), task=ALLOWED, search=search, options={"retries": 0})

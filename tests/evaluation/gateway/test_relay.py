@@ -17,18 +17,21 @@ import pytest
 from PIL import Image
 
 from evaluation.assignment import Assignment
+from evaluation.errors import GraderFailure, MissingPart, OutOfCredit
 from evaluation.gateway.serving import open_gateway
 from evaluation.prices import Budget, Meter, Price, Usage
 from evaluation.sandbox import Stop
 from evaluation.trajectory import AgentInfo, Recorder
 from tests.evaluation.building import build_task
 from tests.evaluation.gateway import streams
-from tests.model_server import API_KEY, Http, ModelServer, Said, call, event_stream, sent
+from tests.evaluation.models.test_provider_errors import NO_CREDIT
+from tests.model_server import API_KEY, Http, ModelServer, Said, Silence, call, event_stream, refused, sent
 
 PROMPT = "Count the files."
 ASKED = [{"role": "user", "content": PROMPT}]
 PATHS = {"openai": "/chat/completions", "anthropic": "/v1/messages"}
 UNLIMITED = Budget()
+LITE = "x-openai-internal-codex-responses-lite"  # says where in the request Codex has put its tools
 
 
 @pytest.fixture
@@ -152,7 +155,7 @@ def test_the_gateway_always_asks_for_a_chat_streams_count_and_shows_it_on_reques
     [("openai", "authorization", f"Bearer {API_KEY}"), ("anthropic", "x-api-key", API_KEY)],
 )
 def test_the_key_and_the_model_are_the_operators(gateway, model, http, provider, header, value):
-    headers = {header: "mine", "OpenAI-Project": "other", "anthropic-beta": "feature"}
+    headers = {header: "mine", "OpenAI-Project": "other", "anthropic-beta": "feature", LITE: "true"}
     with gateway(provider) as run:
         assert http.post(run.url + PATHS[provider], json={"model": "dearer"}, headers=headers).status_code == 200
         assert "scripted" in http.get(run.url.removesuffix("/v1") + "/v1/models").text
@@ -162,7 +165,7 @@ def test_the_key_and_the_model_are_the_operators(gateway, model, http, provider,
         "scripted",
         "feature",
     )
-    assert "openai-project" not in request.headers
+    assert ("openai-project" in request.headers, request.headers[LITE]) == (False, "true")
 
 
 @pytest.mark.parametrize(("status", "shown"), [(401, "refused the gateway's key"), (400, "Bad [key], test-k")])
@@ -173,6 +176,90 @@ def test_an_error_does_not_give_the_key_away(gateway, model, status, shown):
     assert (reply.status_code, run.meter.steps) == (status, 0)
     assert shown in reply.text
     assert API_KEY not in reply.text + run.steps[0].model_dump_json()
+
+
+def test_credit_that_has_run_out_is_the_failure_until_a_call_succeeds(gateway, model):
+    with gateway() as run:
+        for reply in NO_CREDIT:
+            model.answer(reply, Http(503), Said("Hello."))
+            shown = run.post(model="scripted").text + run.post(model="scripted").text
+            assert type(run.relay.failure) is OutOfCredit, reply
+            assert "Pay [key] now" in str(run.relay.failure)
+            assert API_KEY not in shown
+            run.post()
+            assert run.relay.failure is None
+    assert run.meter.steps == len(NO_CREDIT)
+
+
+def test_a_call_that_was_already_under_way_does_not_hide_a_failure(gateway, model):
+    arrived, failed = threading.Event(), threading.Event()
+    model.answer(lambda _: arrived.set() or (failed.wait(60) and Said("Late.")), refused(402, "Pay."))
+    with gateway() as run, ThreadPoolExecutor() as threads:
+        slow = threads.submit(run.post)
+        arrived.wait(60)
+        run.post()
+        failed.set()
+        assert slow.result().status_code == 200
+    assert type(run.relay.failure) is OutOfCredit
+
+
+def test_a_refusal_is_the_harnesss_own_only_if_nothing_of_ours_can_have_caused_it(gateway, model):
+    bad, too_long = refused(400, "Unsupported parameter: 'top_k'."), refused(400, "prompt is too long: 9 > 8")
+
+    def failure_after(reply, **request):
+        model.answer(reply, Said("Hello."))
+        run.post(**{"model": "scripted"} | request)
+        failure = run.relay.failure
+        run.post()
+        return failure
+
+    with gateway() as run:
+        assert "HTTP 400: Unsupported parameter: 'top_k'" in str(failure_after(bad))  # the model has not answered yet
+        assert failure_after(bad) is None
+        assert type(failure_after(bad, model="another")) is GraderFailure
+        assert type(failure_after(bad, service_tier="flex")) is GraderFailure
+        assert failure_after(too_long, model="another") is None
+        unknown = failure_after(refused(404, "The model does not exist."))
+        assert (type(unknown), "The model does not exist." in str(unknown)) == (MissingPart, True)
+    noted = [step.observation.error for step in run.steps if step.observation]
+    assert "openai/scripted answered with HTTP 400: prompt is too long: 9 > 8." in noted
+
+
+def test_a_stream_that_breaks_off_is_a_failure_and_leaves_the_cost_unknown(gateway, model):
+    error = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+    model.answer(event_stream([*streams.messages_events()[:-2], error]))
+    with gateway("anthropic") as run:
+        assert "Overloaded" in run.post().text
+    assert str(run.relay.failure) == "anthropic/scripted broke off its reply with an error: Overloaded."
+    assert (run.meter.steps, run.meter.cost_usd) == (1, None)
+
+
+@pytest.mark.parametrize(("provider", "events", "ask"), STREAMS)
+def test_a_stream_that_just_stops_is_no_reply(gateway, model, provider, events, ask):
+    model.answer(event_stream(events[:3]))
+    with gateway(provider) as run:
+        ask(run.url)
+    assert (run.relay.asked, run.relay.answered) == (True, False)
+    assert "the stream ended before the reply did" in str(run.relay.failure)
+
+
+def test_an_endpoint_that_is_silent_until_the_run_ends_has_failed(gateway, model, monkeypatch):
+    monkeypatch.setattr("evaluation.gateway.serving.PATIENCE_SECONDS", 0)
+    arrived = threading.Event()
+    model.answer(lambda _: arrived.set() or Silence())
+    with ThreadPoolExecutor() as threads, gateway() as run:
+        threads.submit(run.post)
+        arrived.wait(60)
+    assert str(run.relay.failure) == "openai/scripted had given no reply when the run ended."
+
+
+def test_tokens_written_to_openais_cache_are_counted_apart(gateway, model):
+    details = {"cached_tokens": 20, "cache_write_tokens": 50}
+    reply = streams.response() | {"usage": {"input_tokens": 100, "output_tokens": 7, "input_tokens_details": details}}
+    model.answer(event_stream([{"type": "response.completed", "response": reply}]))
+    with gateway() as run:
+        run.post("/responses")
+    assert run.meter.usage == Usage(30, 7, 20, 50)
 
 
 def test_nothing_but_the_models_routes_under_the_runs_secret_is_served(gateway, model, http):

@@ -7,8 +7,8 @@ import pytest
 from pydantic import BaseModel, Field, TypeAdapter
 
 from evaluation.errors import GraderFailure, MissingPart
-from evaluation.models import Answer, Image, ask, configured_endpoint
-from tests.model_server import API_KEY, Http, ModelServer, Said, Silence, chat_completion, message
+from evaluation.models import Answer, Image, ask, configured_endpoint, named_endpoint
+from tests.model_server import API_KEY, Http, ModelServer, Said, Silence, chat_completion, message, response
 
 
 class Count(BaseModel):
@@ -26,12 +26,60 @@ def provider(request):
     return request.param
 
 
+@pytest.fixture(params=[("openai", "chat"), ("openai", "responses"), ("anthropic", None)], ids=str)
+def endpoint(request, server):
+    provider, api = request.param
+    return server.endpoint(provider, api=api)
+
+
 def count(endpoint):
     return ask(endpoint, "Count.", ["How many circles?", Image(b"picture")], Count)
 
 
-def test_an_answer_has_its_value_model_and_tokens(server, provider):
-    assert count(server.endpoint(provider)) == Answer(Count(circles=3), f"{provider}/scripted", 120, 15)
+def test_an_answer_has_its_value_model_and_tokens(endpoint):
+    assert count(endpoint) == Answer(Count(circles=3), f"{endpoint.provider}/scripted", 120, 15)
+
+
+@pytest.mark.parametrize(("provider", "model"), [("openai", "gpt-5.6-sol"), ("anthropic", "claude-opus-5-5")])
+def test_a_model_that_thinks_first_gives_its_answer(server, provider, model):
+    assert count(server.endpoint(provider, model, api="responses")).value.circles == 3
+
+
+def test_the_responses_request_and_reply_fit_the_sdks_own_types(server):
+    from openai.types.responses import Response, ResponseInputContentParam, ResponseTextConfigParam
+    from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming as Params
+
+    count(server.endpoint(api="responses"))
+    (request,) = server.requests
+    assert request.body.keys() <= Params.__annotations__.keys()
+    assert (request.path, request.body["store"], request.images) == ("/v1/responses", False, [b"picture"])
+    assert TypeAdapter(list[ResponseInputContentParam]).validate_python(request.parts) == request.parts
+    assert TypeAdapter(ResponseTextConfigParam).validate_python(request.body["text"]) == request.body["text"]
+    Response.model_validate(response(Said("{}")))
+
+
+@pytest.mark.parametrize(
+    ("address", "api", "responses"),
+    [
+        ("", "", True),
+        ("https://eu.api.openai.com/v1/", "", True),
+        ("https://api.openai.com.example.org/v1", "", False),
+        ("http://127.0.0.1:8080/v1", "", False),
+        ("http://127.0.0.1:8080/v1", " Responses", True),
+        ("", "chat", False),
+    ],
+)
+def test_responses_is_the_api_at_openais_own_address_unless_one_is_chosen(monkeypatch, address, api, responses):
+    for name, value in {"BASE_URL": address, "API": api, "API_KEY": API_KEY}.items():
+        monkeypatch.setenv(f"LASTEXAM_OPENAI_{name}", value)
+    assert named_endpoint("openai/any").uses_responses is responses
+
+
+def test_an_unknown_api_is_named_without_its_value(monkeypatch):
+    for name in ("API", "API_KEY"):
+        monkeypatch.setenv(f"LASTEXAM_OPENAI_{name}", API_KEY)
+    with pytest.raises(MissingPart, match=r"^LASTEXAM_OPENAI_API must be responses or chat, or else not be set\.$"):
+        named_endpoint("openai/any")
 
 
 def test_the_openai_request_and_reply_fit_the_sdks_own_types(server):
@@ -52,7 +100,7 @@ def test_the_openai_request_and_reply_fit_the_sdks_own_types(server):
 
 def test_the_anthropic_request_and_reply_fit_the_sdks_own_types(server):
     from anthropic.types import ImageBlockParam, Message, OutputConfigParam, TextBlockParam
-    from anthropic.types.message_create_params import MessageCreateParamsNonStreaming as Params
+    from anthropic.types.message_create_params import MessageCreateParamsStreaming as Params
 
     count(server.endpoint("anthropic"))
     (request,) = server.requests
@@ -85,10 +133,10 @@ def test_a_passing_outage_is_retried(server, provider):
         (Http(200, "{broken"), "scripted"),
     ],
 )
-def test_an_outage_a_refusal_a_cut_off_or_nonsense_is_a_grader_failure(server, provider, reply, says):
+def test_an_outage_a_refusal_a_cut_off_or_nonsense_is_a_grader_failure(server, endpoint, reply, says):
     server.answer(reply)
     with pytest.raises(GraderFailure, match=says):
-        count(server.endpoint(provider))
+        count(endpoint)
 
 
 def test_a_model_that_never_answers_times_out(server, provider):
