@@ -1,16 +1,27 @@
 """The desktop of a remote machine."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from pydantic import BaseModel, PositiveInt
 
 from evaluation.desktop.interface import Button, DesktopProblem, Direction, Point
 from evaluation.machines.protocol import Connection, Refused
+from evaluation.machines.shells import windows_key_event
 from evaluation.workplace import System
 
 WINDOWS_KEYS = {"page_up": "pageup", "page_down": "pagedown", "caps_lock": "capslock"}
+EXTENDED_KEY, KEY_UP = 1, 2
+# The server has no name for these on Windows, so a command presses them: each with its virtual-key code and flags.
+WINDOWS_KEY_CODES = {
+    "insert": (0x2D, EXTENDED_KEY),
+    "menu": (0x5D, EXTENDED_KEY),
+    "num_lock": (0x90, EXTENDED_KEY),
+    "scroll_lock": (0x91, 0),
+    "pause": (0x13, 0),
+    "print_screen": (0x2C, EXTENDED_KEY),
+} | {f"f{number}": (0x7C + number - 13, 0) for number in range(13, 21)}
 # The server's scroll_direction turns the wheel 300 times as far sideways as it does up and down.
 WHEEL = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
 
@@ -29,6 +40,7 @@ class RemoteDesktop:
     def __init__(self, connection: Connection, system: System) -> None:
         self._connection = connection
         self._spellings = WINDOWS_KEYS if system == "windows" else {}
+        self._codes = WINDOWS_KEY_CODES if system == "windows" else {}
 
     def size(self) -> Point:
         with _as_desktop_problem():
@@ -72,13 +84,27 @@ class RemoteDesktop:
         self._do("type_text", text=text)
 
     def press(self, keys: Sequence[str]) -> None:
-        self._do("hotkey", keys=list(map(self._spelled, keys)))
+        if self._codes.keys().isdisjoint(keys):
+            self._do("hotkey", keys=list(map(self._spelled, keys)))
+            return
+        with ExitStack() as held:
+            for key in keys:
+                self.key_down(key)
+                held.callback(self.key_up, key)
 
     def key_down(self, key: str) -> None:
-        self._do("key_down", key=self._spelled(key))
+        self._key_event("key_down", key, 0)
 
     def key_up(self, key: str) -> None:
-        self._do("key_up", key=self._spelled(key))
+        self._key_event("key_up", key, KEY_UP)
+
+    def _key_event(self, command: str, key: str, direction: int) -> None:
+        if key not in self._codes:
+            self._do(command, key=self._spelled(key))
+            return
+        code, flags = self._codes[key]
+        with _as_desktop_problem():
+            self._connection.shell_once(windows_key_event(code, flags | direction))
 
     def _spelled(self, key: str) -> str:
         return self._spellings.get(key, key)

@@ -89,6 +89,12 @@ class Connection:
     def shell(self, line: str) -> Printed:
         return self.ask("run_command", None, Printed, command=line)
 
+    def shell_once(self, line: str) -> None:
+        """For a line that must not run twice. Raises Refused if it fails."""
+        reply = self._send("run_command", {"command": line}, httpx.ConnectError)
+        if status := reply.get("return_code"):
+            raise Refused(str(reply.get("stderr") or f"it exited with status {status}")[:500])
+
     def size(self, path: str) -> int:
         return self.ask("get_file_size", "size", int, path=path)
 

@@ -165,6 +165,18 @@ class Cmd:
 SHELLS: dict[System, Shell] = {"linux": Sh(), "windows": Cmd()}
 
 
+def windows_key_event(virtual_key: int, flags: int) -> str:
+    """A line that presses or releases one key. Programs that read the keyboard itself need its scan code too."""
+    functions = (
+        '[DllImport("user32.dll")] public static extern uint MapVirtualKey(uint code, uint kind); '
+        '[DllImport("user32.dll")] public static extern void keybd_event(byte key, byte scan, uint flags, UIntPtr x);'
+    )
+    return _powershell(
+        f"$keys = Add-Type -Name Keys -Namespace LastExam -PassThru -MemberDefinition {_ps(functions)}; "
+        f"$keys::keybd_event({virtual_key}, $keys::MapVirtualKey({virtual_key}, 0), {flags}, [UIntPtr]::Zero)"
+    )
+
+
 def _sh(path: PurePath) -> str:
     return shlex.quote(str(path))
 
