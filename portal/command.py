@@ -19,7 +19,7 @@ usage: lastexam COMMAND [--help]
 
 Tasks, with no site   score, audit, run, desktop, image, harnesses
 Sending results       submit
-Running a site        serve, createsuperuser, prepare, doctor, verify-files, backup, restore
+Running a site        serve, createsuperuser, prepare, import-image, doctor, verify-files, backup, restore
 Releases              rotate, audit-pool, verify-release, import-reported
 The ALE harness       import-tasks, attach-data, import-runs, export-task, export-runs
 

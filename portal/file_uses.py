@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 
 from portal.integrity import DamagedFile
-from portal.models import DraftFile, TaskVersion, Trial, Upload
+from portal.models import DraftFile, Image, TaskVersion, Trial, Upload
 
 BATCH = 500
 
@@ -42,6 +43,9 @@ def uses(digests: Sequence[str]) -> Uses:
         yield digest, f"{path} of an answer that was tried on the task {slug}"
     for digest, name, email in Upload.objects.filter(blob__in=digests).values_list("blob", "name", "owner__email"):
         yield digest, f"{name}, uploaded by {email}"
+    if Image._meta.db_table in connection.introspection.table_names():
+        for digest, name, image in Image.objects.filter(archive__in=digests).values_list("archive", "name", "digest"):
+            yield digest, f"the archive of the image “{name}”, {image}"
 
 
 def in_folders(digests: Sequence[str], rows: QuerySet, folder: str, *columns: str) -> QuerySet:

@@ -27,6 +27,7 @@ WORK = [
     ("Pool", "pool", (Role.OPERATOR,)),
     ("Entries", "my-entries", (Role.DEVELOPER, Role.OPERATOR)),
     ("Runs", "runs", (Role.OPERATOR,)),
+    ("Images", "images", (Role.OPERATOR,)),
     ("People", "people", (Role.OPERATOR,)),
     ("Jobs", "jobs", (Role.OPERATOR,)),
 ]

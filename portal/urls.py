@@ -13,6 +13,7 @@ urlpatterns = [
     path("api/v1/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("", include("portal.accounts.urls")),
     path("", include("portal.operations.urls")),
+    path("", include("portal.images.urls")),
     path("", include("portal.outreach.urls")),
     path("", include("portal.drafts.urls")),
     path("", include("portal.uploads.urls")),

@@ -3,8 +3,6 @@
 import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from evaluation.commands.printing import print_failure, printable
@@ -33,18 +31,11 @@ def add_source_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--name", default="", help="what lists call it (default: the file's name, or the reference)")
 
 
-@contextmanager
-def archive_of(archive: Path | None, reference: str, plain_http: bool) -> Iterator[Path]:
-    if archive:
-        yield archive
-        return
-    with tempfile.TemporaryDirectory(prefix="lastexam-") as folder:
-        pull(reference, Path(folder, "image.tar"), plain_http=plain_http)
-        yield Path(folder, "image.tar")
-
-
 def _add(options: Namespace) -> None:
-    with archive_of(options.archive, options.pull, options.plain_http) as archive:
+    with tempfile.TemporaryDirectory(prefix="lastexam-") as folder:
+        archive = options.archive or Path(folder, "image.tar")
+        if not options.archive:
+            pull(options.pull, archive, plain_http=options.plain_http)
         details = add_archive(archive, options.name or options.pull or archive.name)
     print(details.digest)
     print(f'In task.toml, under [needs], write: image = "{details.digest}"', file=sys.stderr)

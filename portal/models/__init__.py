@@ -2,6 +2,7 @@ from portal.models.drafts import Draft, DraftCheck, DraftFile, Errand
 from portal.models.events import Event
 from portal.models.files import Blob, Folder, FolderFile
 from portal.models.frozen import Frozen, FrozenError
+from portal.models.images import Image, ImageImport, SoftwareCheck
 from portal.models.jobs import Job
 from portal.models.outreach import Application, Invitation
 from portal.models.people import Grant, Person, Role, Token
@@ -24,10 +25,13 @@ __all__ = [
     "Frozen",
     "FrozenError",
     "Grant",
+    "Image",
+    "ImageImport",
     "Invitation",
     "Job",
     "Person",
     "Role",
+    "SoftwareCheck",
     "State",
     "Subdomain",
     "Task",

@@ -18,12 +18,14 @@ from pydantic import BaseModel
 
 from evaluation.errors import GraderFailure, MissingPart
 from evaluation.formats import all_formats
+from evaluation.images.store import all_details, unpacked
+from evaluation.images.tools import require_tools
 from evaluation.models import ask, configured_endpoint
 from evaluation.sandbox import View, open_sandbox
 from evaluation.scoring import check_class, mode_names
 from portal import jobs
 from portal.celery import app
-from portal.models import Job
+from portal.models import Image, Job
 from portal.uploads.room import DISK_RESERVE_BYTES
 
 WORKER_SECONDS = 15
@@ -47,6 +49,7 @@ def examine() -> Iterator[Finding]:
     yield _finding("storage", _storage, "Check the LASTEXAM_S3_* settings and the bucket, or the data directory.")
     yield _finding("disk", _disk, "Check LASTEXAM_DATA_DIR.")
     yield _finding("sandbox", _sandbox, "Reinstall bubblewrap.")
+    yield _finding("images", _images, "Mend the database and the sandbox first.")
     yield _finding("formats", _formats, "Reinstall the package that adds the format or mode.")
     yield _finding("mail", _mail, "Check LASTEXAM_EMAIL_URL, and that the mail server runs.")
     yield _finding("review model", lambda: _model("review"), "Check LASTEXAM_REVIEW_MODEL.")
@@ -117,6 +120,26 @@ def _sandbox() -> str:
     if not ending.clean:
         raise OSError(f"python3 {ending.describe()} in the sandbox")
     return "python3 ran in it."
+
+
+def _images() -> str:
+    """A site with no images does not need the tools for them."""
+    stored, here = Image.objects.count(), all_details()
+    try:
+        require_tools()
+    except MissingPart as missing:
+        if stored:
+            raise
+        return f"The site has none. {missing}"
+    for details in here:
+        with open_sandbox(View({}, image=unpacked(details.digest))) as sandbox:
+            sandbox.start()
+            if not (ending := sandbox.run(["sh", "-c", ":"], seconds=60).ending).clean:
+                raise Fault(f"In the image {details.name}, sh {ending.describe()}. Build the image with a shell.")
+    started = (
+        f"Started each one that is unpacked on this machine ({len(here):,})." if here else "None is unpacked here."
+    )
+    return f"The site has {stored or 'none'}. {started}"
 
 
 def _formats() -> str:

@@ -1,17 +1,22 @@
 """What an engineer changes in a task, and tries on it. Each change is a new version, with an audit of its own."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 
+from evaluation.errors import InvalidTask
+from evaluation.spec import TaskSpec
 from portal import trials
 from portal.events import record
 from portal.files import store_bytes
 from portal.folders import Contents, clean_path, folder_digest
-from portal.models import Folder, Person, TaskVersion, Trial
+from portal.models import Folder, Image, Person, TaskVersion, Trial
 from portal.refusals import Refused
 from portal.titles import clean_title
-from portal.versions import freeze
+from portal.versions import freeze, spec_of, with_spec
 from review.dry_run.audits import ensure_audit
 from review.dry_run.claims import lock_claimed
+from review.dry_run.software import ensure_check
 from review.gates import require_words
 from review.solves.following import follow
 
@@ -27,6 +32,7 @@ def change_folder(engineer: Person, version: TaskVersion, contents: Contents, no
         raise Refused("The title in task.toml holds a control character, which cannot be seen. Type the title again.")
     record("changed", f"Made version {changed.number}: {note}", engineer, task=task, version=changed)
     ensure_audit(changed)
+    ensure_check(changed)
     follow(task)
     return changed
 
@@ -42,6 +48,27 @@ def remove_file(engineer: Person, version: TaskVersion, path: str) -> TaskVersio
     if contents.pop(path, None) is None:
         raise Refused(f"Version {version.number} has no file “{path}”.", field="path")
     return change_folder(engineer, version, contents, f"Removed {path}")
+
+
+def choose_software(
+    engineer: Person, version: TaskVersion, image: Image | None, programs: Sequence[str], packages: Sequence[str]
+) -> TaskVersion:
+    """An image takes the place of a Python environment."""
+    spec = spec_of(version)
+    if image and spec.needs.os != "linux":
+        raise Refused("An image runs on Linux, and this task needs another system.", field="image")
+    listed = list(programs) if programs or spec.needs.programs == () else None
+    needs = {"image": image.digest if image else "", "programs": listed, "packages": list(packages)}
+    needs = spec.needs.model_dump() | needs | ({"python": ""} if image else {})
+    try:
+        changed = TaskSpec.from_dict(spec.to_dict() | {"needs": needs})
+    except InvalidTask as error:
+        raise Refused(str(error)) from error
+    if changed.needs == spec.needs:
+        raise Refused(f"This changes nothing in version {version.number}.")
+    chose = f"Chose the image {image}" if image else "Removed the image"
+    note = "Listed the software that it needs" if changed.needs.image == spec.needs.image else chose
+    return change_folder(engineer, version, with_spec(version.folder.contents(), changed), note)
 
 
 @transaction.atomic

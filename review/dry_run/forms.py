@@ -1,7 +1,10 @@
 from typing import Any
 
 from django import forms
+from pydantic import TypeAdapter, ValidationError
 
+from evaluation.spec import Package, Program
+from portal.images.storing import task_images
 from portal.models import Person, TaskVersion
 from portal.uploads.forms import UploadField
 from review.views.actions import ActionForm, words
@@ -75,6 +78,45 @@ class AgentForm(ActionForm):
     def __init__(self, version: TaskVersion, *data: Any) -> None:
         super().__init__(*data)
         self.fields |= _variant_field(version)
+
+
+class NamesField(forms.CharField):
+    """A list, typed with one name on each line or with commas."""
+
+    def __init__(self, kind: object, **options: Any) -> None:
+        super().__init__(required=False, widget=forms.Textarea({"rows": 3, "spellcheck": "false"}), **options)
+        self._names = TypeAdapter[str](kind)
+
+    def clean(self, value: Any) -> list[str]:
+        typed = map(str.strip, super().clean(value).replace(",", "\n").splitlines())
+        try:
+            return [self._names.validate_python(name) for name in dict.fromkeys(typed) if name]
+        except ValidationError as error:
+            raise forms.ValidationError(f"{error.errors()[0]['ctx']['error']}.") from error
+
+
+class SoftwareForm(ActionForm):
+    heading, button = "Choose the image and software", "Save as a new version"
+    lede = "Agents, scripts and a main.py run in the image. A run that lacks a listed program or package gets no score."
+
+    image = forms.ModelChoiceField(
+        task_images(),
+        empty_label="None: use the worker’s own programs",
+        help_text="An operator adds images.",
+        required=False,
+    )
+    programs = NamesField(
+        Program,
+        help_text="One command on each line, such as Rscript. If it is empty, they are read from the expert’s list.",
+    )
+    packages = NamesField(Package, label="Python packages", help_text="One on each line, such as pandas.")
+
+    def __init__(self, version: TaskVersion, *data: Any) -> None:
+        needs = version.spec.get("needs", {})
+        lists = {name: "\n".join(needs.get(name, ())) for name in ("programs", "packages")}
+        super().__init__(*data, initial={"image": needs.get("image")} | lists)
+        if software := version.spec.get("software"):
+            self.lede = f"{self.lede} The expert named {', '.join(software)}."
 
 
 class WaiverForm(ActionForm):

@@ -10,6 +10,7 @@ from portal.refusals import Refused
 from review.committee.conflicts import note_conflicts
 from review.dry_run.audits import audits_of, blocks
 from review.dry_run.claims import lock_claimed
+from review.dry_run.software import software_obstacles
 from review.gates import Move, move, require_words
 from review.models import Decision, Delivery, DryRun, Verdict
 from review.revisions import ask_for_revision
@@ -27,6 +28,7 @@ def obstacles(version: TaskVersion) -> Iterator[str]:
         yield f"The expert described a check in {DESCRIBED_CHECK}. Write it, then remove that file."
     if codes := sorted({block.finding.code for block in blocks(version) if not block.waiver}):
         yield f"The audit blocks the task ({', '.join(codes)}). Mend it, or ask an operator for a waiver."
+    yield from software_obstacles(version)
     changes = Delivery.objects.filter(version__task=version.task).exclude(purpose=Delivery.Purpose.TRY)
     if changes.filter(job__due_at__isnull=False).exists():
         yield "An upload is still being added to the task."

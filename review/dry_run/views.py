@@ -11,11 +11,12 @@ from django.views.decorators.http import require_POST
 
 from portal.access import SignedInRequest, signed_in, trials_for
 from portal.forms import posted
+from portal.images.storing import task_images
 from portal.models import Job, Role, State, TaskVersion, Trial
 from portal.trials import mend_offered
 from review.answer_keys import note_file
 from review.changes import text_of
-from review.dry_run import audits, building, claims, forms, outcome
+from review.dry_run import audits, building, claims, forms, outcome, software
 from review.dry_run.deliveries import deliver
 from review.dry_run.mending import mend_version
 from review.dry_run.queue import dry_run_queue
@@ -58,6 +59,8 @@ def workbench(request: SignedInRequest, slug: str) -> HttpResponse:
         "last_decision": Decision.objects.filter(version__task=task).exclude(verdict=Verdict.ACCEPT).last(),
         "obstacles": list(outcome.obstacles(version)),
         "deliveries": Delivery.objects.filter(Q(version=version) | Q(version__task=task, job__due_at__isnull=False)),
+        "image": task_images().filter(digest=software.image_named(version)).first(),
+        "software_check": software.checks_of(version).first(),
         "tries": tries.select_related("by")[:TRIES_SHOWN],
     }
     context |= evidence(request, version, "dry-run") | discussion(person, task)
@@ -66,7 +69,7 @@ def workbench(request: SignedInRequest, slug: str) -> HttpResponse:
 
 @overseeing
 def activity(request: SignedInRequest, slug: str) -> HttpResponse:
-    """Polled by the workbench, which reloads once an audit or an upload has ended."""
+    """Polled by the workbench, which reloads once an audit, a check or an upload has ended."""
     unchanged = request.GET.get("seen") == _activity(newest(reviewed_task(request, slug)))
     return HttpResponse(status=204, headers={} if unchanged else {"HX-Refresh": "true"})
 
@@ -74,6 +77,7 @@ def activity(request: SignedInRequest, slug: str) -> HttpResponse:
 def _activity(version: TaskVersion) -> str:
     deliveries = Delivery.objects.filter(version__task=version.task)
     awaited = Q(pk__in=audits.audits_of(version).values("job")) | Q(pk__in=deliveries.values("job"))
+    awaited |= Q(pk__in=software.checks_of(version).values("job"))
     return "-".join(
         map(str, Job.objects.filter(awaited).exclude(due_at=None).order_by("pk").values_list("pk", flat=True))
     )
@@ -105,7 +109,8 @@ def audit(request: SignedInRequest, slug: str, number: int) -> HttpResponse:
 def mend(request: SignedInRequest, slug: str, number: int, pk: int) -> HttpResponse:
     version = reviewed_version(request, slug, number)
     offered = mend_offered(get_object_or_404(audits.audits_of(version), pk=pk), request.POST.get("finding", ""))
-    mend_version(request.user, version, offered)
+    mended = mend_version(request.user, version, offered)
+    messages.success(request, f"Made version {mended.number}: {offered.label}.")
     return redirect("dry-run", slug)
 
 
@@ -138,6 +143,20 @@ def upload(request: SignedInRequest, slug: str, number: int, purpose: Delivery.P
         deliver(request.user, version, purpose=purpose, place=place or variant, **fields)
 
     return act(request, version.task, form, action, "dry-run")
+
+
+@engineering
+def choose_software(request: SignedInRequest, slug: str, number: int) -> HttpResponse:
+    version = reviewed_version(request, slug, number)
+    form = forms.SoftwareForm(version, posted(request))
+    return act(request, version.task, form, partial(building.choose_software, request.user, version), "dry-run")
+
+
+@require_POST
+@engineering
+def check_software(request: SignedInRequest, slug: str, number: int) -> HttpResponse:
+    software.check_software(request.user, reviewed_version(request, slug, number))
+    return redirect("dry-run", slug)
 
 
 @engineering
