@@ -109,7 +109,8 @@ def main(source: str = "") -> None:
             pool.submit(write_clip, folder / "output/clip.mp4", source, 23, seconds, late).result()
             ours, memory, score = pool.submit(measured, grading, folder).result()
             theirs, _, frames = pool.submit(measured, decoding, folder).result()
-            assert frames == 2 * seconds * RATE and (score == 1) == (not late), f"{frames} frames score {score}"
+            assert frames == 2 * seconds * RATE, f"{frames} frames were decoded"
+            assert (score == 1) == (not late), f"{name} scores {score}"
             print(f"{name:22}{ours:8.2f}{theirs:12.2f}{ours / theirs:7.1f}{memory:9.0f}  {score:.3f}", flush=True)
 
 

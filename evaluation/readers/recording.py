@@ -3,14 +3,15 @@
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 
 from evaluation.errors import UnreadableFile
-from evaluation.formats import Shape, extensions, family_of, format_of
+from evaluation.formats import Format, extensions, family_of, formats_of
 
 _DECODER = "evaluation.readers.sound"
+_FAMILIES = ("sound", "video")  # of a video, the soundtrack is read
 _MOST_COLUMNS = 4096
 
 
@@ -29,16 +30,24 @@ class Recording:
 
     def blocks(self, rate: int | None = None) -> Generator[np.ndarray, None, None]:
         """Raises UnreadableFile."""
-        with format_of(self.path, Shape.ARRAY).opening(self.path):
+        with sound_format(self.path).opening(self.path):
             yield from import_module(_DECODER).decode(self.path, rate)
 
 
 def open_recording(path: Path) -> Recording:
     """Raises UnreadableFile, or MissingPart if the library is not installed."""
-    if family_of(path) != "sound":
-        raise UnreadableFile(f"{path.name} should end in one of {', '.join(extensions(family='sound'))}.")
-    with format_of(path, Shape.ARRAY).opening(path):
+    with sound_format(path).opening(path):
         return import_module(_DECODER).describe(path)
+
+
+def sound_extensions() -> list[str]:
+    return [extension for family in _FAMILIES for extension in extensions(family=family)]
+
+
+def sound_format(name: str | PurePath) -> Format:
+    if family_of(name) not in _FAMILIES:
+        raise UnreadableFile(f"{PurePath(name).name} should end in one of {', '.join(sound_extensions())}.")
+    return formats_of(name)[0]
 
 
 def channels_text(count: int) -> str:

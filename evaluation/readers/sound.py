@@ -30,6 +30,11 @@ _ENCODERS = {
     ".mp3": ("mp3", "libmp3lame", "libmp3lame"),
     ".m4a": ("ipod", "aac", "aac"),
     ".ogg": ("ogg", "flac", "flac"),  # PyAV comes without a finished Vorbis encoder
+    ".mp4": ("mp4", "flac", "flac"),
+    ".m4v": ("mp4", "flac", "flac"),
+    ".mov": ("mov", "pcm_s16le", "pcm_s24le"),
+    ".mkv": ("matroska", "flac", "flac"),
+    ".webm": ("webm", "libopus", "libopus"),
 }
 
 

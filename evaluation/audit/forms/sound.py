@@ -12,8 +12,7 @@ from evaluation.audit.forms.arrays import MAX_BYTES
 from evaluation.audit.forms.form import Form
 from evaluation.audit.report import Kind
 from evaluation.errors import UnreadableFile
-from evaluation.formats import Shape, format_of
-from evaluation.readers.recording import Envelope, Recording, channel_names, open_recording
+from evaluation.readers.recording import Envelope, Recording, channel_names, open_recording, sound_format
 from evaluation.scoring.sound.alignment import encoder_delay, find_lag
 from evaluation.scoring.sound.allowance import Allowance
 from evaluation.scoring.sound.comparison import Comparison
@@ -42,7 +41,7 @@ class SoundForm(Form):
         return self.written(self.content)
 
     def written(self, samples: np.ndarray, deep: bool = True) -> bytes:
-        format_of(self.name, Shape.ARRAY).require_library()
+        sound_format(self.name).require_library()
         from evaluation.readers.sound import encode
 
         return encode(samples, self.recording.rate, self.ending, deep)

@@ -40,7 +40,7 @@ class VideoForm(Form):
         return self.content.size[0] * self.content.size[1] * self.content.timing.count > _MOST_PIXELS
 
     def resaved(self) -> bytes:
-        return self._copied() if extension_of(self.path) == self.ending else self._encoded()
+        return self._copied()
 
     def is_copied_in(self, other: Self) -> bool:
         """An input that is to be cleaned up or enlarged is near the answer too, so a copy has to be nearer."""
@@ -105,10 +105,12 @@ class VideoForm(Form):
         return self._written(lambda path: write_still(picture, path, timing.length, count))
 
     def _copied(self, until: float = inf) -> bytes:
+        """Another container may not hold the codec, so for that it is encoded again."""
         clip = self.content
-        from evaluation.readers.video.writing import remux
+        from evaluation.readers.video.writing import remux, transcode
 
-        return self._written(lambda path: remux(clip, path, until))
+        write = remux if extension_of(self.path) == self.ending else transcode
+        return self._written(lambda path: write(clip, path, until=until))
 
     def _encoded(self, change: "Change | None" = None) -> bytes:
         clip = self.content

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import takewhile
+from math import inf
 from pathlib import Path
 from typing import cast
 
@@ -38,25 +40,31 @@ def write_still(picture: Image.Image, path: Path, seconds: float = 1, count: int
         encoder.finish()
 
 
-def transcode(clip: Clip, path: Path, change: Change | None = None) -> None:
-    """The frames are stored upright, with square pixels. The sound is copied, if the container can hold it."""
+def transcode(clip: Clip, path: Path, change: Change | None = None, until: float = inf) -> None:
+    """The frames are stored upright, with square pixels. Sound is encoded again only if it must be."""
     is_plain = not clip.turns and clip.size == clip.stored_size
     with _output(path) as output, open_media(clip.path) as media:
         encoder = _Encoder(output, clip.size, Fraction(1 / clip.timing.period).limit_denominator(1001), clip.has_alpha)
-        sounds = _copies(media.streams.audio, output)
+        copies = _copies(media.streams.audio, output)
+        sounds: dict[av.stream.Stream, av.stream.Stream] = {
+            each: copies.get(each) or _sound_like(each, output) for each in media.streams.audio if each.codec_context
+        }
         if is_plain and not clip.has_alpha and not (first := next(clip.frames()).stored).format.is_rgb:
             encoder.keep_colours_of(first)
-        for frame in clip.frames():
+        for frame in takewhile(lambda frame: frame.start < until, clip.frames()):
             picture = (change and change(frame)) or (None if encoder.keeps_colours else clip.picture(frame))
             start, end = (clip.timing.origin + time for time in (frame.start, frame.end))
             encoder.add(_as_frame(picture) if picture else frame.stored, start, end)
         encoder.finish()
         for packet in media.demux(*sounds) if sounds else ():
-            _copy(packet, sounds, output)
+            if packet.stream in copies:
+                _copy(packet, copies, output)
+            else:
+                _encode_sound(packet, cast(av.AudioStream, sounds[packet.stream]), output)
 
 
 def remux(clip: Clip, path: Path, until: float) -> None:
-    """The same packets in a new file, without decoding them. Frames after `until` are left out."""
+    """The same packets in a new file, without decoding them. The video ends before the first packet after `until`."""
     with _output(path) as output, open_media(clip.path) as media:
         output.metadata["title"] = "Saved again"
         video = video_streams(media)[0]
@@ -64,8 +72,10 @@ def remux(clip: Clip, path: Path, until: float) -> None:
         if video not in copies:
             raise UnreadableFile(f"The codec of {clip.path.name} cannot be saved in a {path.suffix} file.")
         copies[video].metadata.update(video.metadata)
+        has_ended, tick = False, video.time_base or 0
         for packet in media.demux(*copies):
-            if packet.stream != video or (packet.dts or 0) * packet.time_base < clip.timing.origin + until:
+            has_ended |= packet.stream == video and (packet.pts or 0) * tick >= clip.timing.origin + until
+            if packet.stream != video or not has_ended:
                 _copy(packet, copies, output)
 
 
@@ -130,6 +140,19 @@ def _copies(streams: Iterable[av.stream.Stream], output: OutputContainer) -> dic
     supported = output.supported_codecs
     usable = (stream for stream in streams if stream.codec_context and stream.codec_context.name in supported)
     return {stream: output.add_stream_from_template(stream, opaque=True) for stream in usable}
+
+
+def _sound_like(stream: av.AudioStream, output: OutputContainer) -> av.AudioStream:
+    codec = "libopus" if output.format.name == "webm" else "aac"
+    sound = output.add_stream(codec, 48_000, layout=f"{stream.channels}c", bit_rate=160_000 * stream.channels)
+    return cast(av.AudioStream, sound)
+
+
+def _encode_sound(packet: av.Packet, sound: av.AudioStream, output: OutputContainer) -> None:
+    for frame in packet.decode():
+        output.mux(sound.encode(cast(av.AudioFrame, frame)))
+    if not packet.size:
+        output.mux(sound.encode(None))
 
 
 def _copy(packet: av.Packet, copies: dict[av.stream.Stream, av.stream.Stream], output: OutputContainer) -> None:

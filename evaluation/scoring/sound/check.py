@@ -11,7 +11,7 @@ from pydantic import Field
 from evaluation.errors import InvalidTask
 from evaluation.formats import Shape, extension_of
 from evaluation.readers.cache import remembered
-from evaluation.readers.recording import Envelope, Recording, channels_text, open_recording
+from evaluation.readers.recording import Envelope, Recording, channels_text, open_recording, sound_extensions
 from evaluation.results import Outcome
 from evaluation.scoring.check import ComparisonCheck, Grading
 from evaluation.scoring.sound.alignment import Lag, encoder_delay, find_lag
@@ -56,6 +56,10 @@ class SoundCheck(ComparisonCheck):
         description="In seconds. The delay and padding of an MP3 or AAC encoder are always allowed.",
         json_schema_extra={"advanced": True},
     )
+
+    @classmethod
+    def accepted_formats(cls) -> list[str]:
+        return [extension[1:] for extension in sound_extensions()]
 
     def describe(self) -> str:
         asked = {"length": self.same_length, "sample rate": self.same_rate, "channels": self.same_channels}

@@ -105,7 +105,7 @@ class Comparison:
 
 
 def key_frames(key: Clip, times: list[float] | None = None) -> Iterator[Frame]:
-    """All, or those at the times. Damage in the middle of an answer key shows only now, and is not the agent's fault."""
+    """All, or those at the times. Damage amid an answer key shows only now, and is not the agent's fault."""
     try:
         yield from key.frames() if times is None else key.frames_at(times)
     except UnreadableFile as error:

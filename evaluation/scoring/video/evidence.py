@@ -36,7 +36,8 @@ def worst_frame(comparison: Comparison, moment: Moment) -> Picture:
     found, wanted = _pictures(comparison, moment, size)
     marked, legend = wanted.convert("L").point(lambda level: 191 + level // 4).convert("RGB"), []
     if comparison.check.regions:
-        marked.paste(_UNGRADED, mask=Image.fromarray(~grid.whole(grid.graded) * np.uint8(200)).resize(size))
+        veil = Image.fromarray(~grid.whole(grid.graded) * np.uint8(200))
+        marked.paste(_UNGRADED, mask=veil.resize(size, Image.Resampling.NEAREST))
         legend.append((_UNGRADED, "not graded"))
     if (cells := moment.difference.cells) is not None:
         spots = Image.fromarray(grid.whole(cells)).resize(size).convert("L")

@@ -17,6 +17,6 @@ def propose(path: Path, name: str) -> Iterator[Suggestion | str]:
         why += " It has an alpha channel, which is compared too, so ask for one in your instructions."
     yield Suggestion(VideoCheck(output=name, reference=name), why)
     if clip.has_sound:
-        yield f"The soundtrack of {name} is not graded by the video check. If it matters, add a sound check of this file."
+        yield f"The soundtrack of {name} is not graded. If it matters, add a sound check of this file."
     if clip.left_out:
         yield clip.left_out
