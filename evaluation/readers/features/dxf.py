@@ -1,10 +1,12 @@
 """DXF, as text or binary. Its model space is read, with blocks expanded, into a layer for each of its own."""
 
 import logging
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from io import BytesIO
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,7 @@ logging.getLogger("ezdxf").addHandler(logging.NullHandler())  # or its remarks o
 MAX_ENTITIES = 1_000_000
 MAX_VERTICES = 20_000_000
 _DEEPEST_BLOCK = 40
+_PADDED = re.compile(rb"\nSECTION[ \t]+\r?\n *2 *\r?\nENTITIES")
 _FAULTS = (ezdxf.DXFError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError)  # of one entity
 _MADE_OF_PARTS = ("MULTILEADER", "MLEADER", "MLINE", "ACAD_TABLE")
 _NOT_READ = {
@@ -147,13 +150,16 @@ def _load(path: Path, file_name: str) -> Drawing:
 
 def _document(path: Path) -> Document:
     """Many programs write a DXF that only the slower, forgiving reader takes. That one would also take half a file."""
+    data = path.read_bytes()
+    if _PADDED.search(data):  # ezdxf would find no section, and give an empty drawing
+        data = b"\n".join(map(bytes.rstrip, data.splitlines()))
+    else:
+        with suppress(ezdxf.DXFError, OSError, ValueError):
+            return ezdxf.readfile(path)
+    if b"EOF" not in data[-1024:]:
+        raise ValueError("the file has no end")
     try:
-        return ezdxf.readfile(path)
-    except (ezdxf.DXFError, OSError, ValueError):
-        if b"EOF" not in path.read_bytes()[-1024:]:
-            raise
-    try:
-        return recover.readfile(path)[0]
+        return recover.read(BytesIO(data))[0]
     except ezdxf.DXFStructureError as error:
         fault = readable(str(error.args[0])[:200]).rstrip(".")
         raise UnreadableFile(f"{path.name} does not follow the DXF format: {fault}.") from error

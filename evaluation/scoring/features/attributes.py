@@ -57,7 +57,8 @@ def compared(expected: Layer, given: Layer, tolerances: Mapping[str, Tolerance])
         two = _as_a_shapefile_holds(two, one) if expected.short_names else two
         column = _column(name, one)
         comparisons[name] = ColumnComparison(column, _column(name, two), _past_rounding(tolerances[name], column), None)
-    return Attributes(comparisons, tuple(name for name in tolerances if name not in names and len(given)))
+    filled = (name for name in tolerances if any(expected.attributes[name]))  # programs drop one that is all null
+    return Attributes(comparisons, tuple(name for name in filled if name not in names and len(given)))
 
 
 def _counterparts(expected: Layer, given: Layer, graded: list[str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from evaluation.scoring.features.outlines import Flags, Positions, Ruler
 from evaluation.scoring.features.pairing import Pairing
 
 _MOST_VERTEX_PAIRS = 20_000_000
-_KINDS = ("a point", "a line", "an area", "no shape")
+_KINDS = ("a point", "a line", "an area")
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,9 @@ class Findings:
         for name, each in attributes.comparisons.items():
             if not attributes.right(name, rows, others)[0]:
                 wanted, found = (
-                    cell[:80] or "empty" for cell in (each.expected.cells[row], each.given.cells[others[0]])
+                    cell[:80] or "(empty)" for cell in (each.expected.cells[row], each.given.cells[others[0]])
                 )
-                yield f"{name} is {found}, not {wanted}"
+                yield f"has {name} {found}, not {wanted}"
         yield from (f"has no {name}" for name in attributes.absent)
 
 
@@ -93,6 +93,8 @@ class Comparison:
 
 def _misfit(wanted: shapely.Geometry, found: shapely.Geometry, ruler: Ruler) -> str:
     kinds = shapely.get_dimensions([wanted, found])
+    if wanted is None or found is None:
+        return "has no shape" if found is None else "should have no shape"
     if kinds[0] != kinds[1]:
         return f"is {_KINDS[kinds[1]]}, not {_KINDS[kinds[0]]}"
     if np.prod(shapely.get_num_coordinates([wanted, found]), dtype=float) > _MOST_VERTEX_PAIRS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from math import tau
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,6 +58,7 @@ def _add_layer(comparison: Comparison, check: "FeaturesCheck", expected: Layer, 
     given = (
         stored.transformed(partial(_placed, expected, stored, ruler)) if _differ(expected, stored, ruler) else stored
     )
+    given = _in_the_same_turn(expected, given) if ruler.ground.in_metres else given
     attributes = compared(
         expected, given, {name: check.tolerance_for(name) for name in check.graded_attributes(expected)}
     )
@@ -84,6 +86,22 @@ def _placed(expected: Layer, stored: Layer, ruler: Ruler, vertices: np.ndarray) 
         return reprojected(vertices, stored.crs, expected.crs) * (1, 1, own / wanted if own and wanted else 1)
     except ProjError as error:
         raise UnreadableFile(f"The output's coordinate system, {stored.crs.name}, cannot be converted.") from error
+
+
+def _in_the_same_turn(expected: Layer, given: Layer) -> Layer:
+    """The longitude 260° is -100°. One that is outside the answer key's range is moved by whole turns towards it."""
+    if not (expected.crs and expected.crs.is_geographic):
+        return given
+    turn, longitudes = tau / expected.crs.axis_info[0].unit_conversion_factor, expected.vertices[:, 0]
+    centre, half = (longitudes.min() + longitudes.max()) / 2, max(turn, np.ptp(longitudes)) / 2 * 1.0001
+
+    def turns(vertices: np.ndarray) -> np.ndarray:
+        offsets = vertices[:, :1] - centre
+        return np.round(offsets / turn) * (np.abs(offsets) > half)
+
+    if not turns(given.vertices).any():
+        return given
+    return given.transformed(lambda vertices: vertices - turns(vertices) * (turn, 0, 0))
 
 
 def _unplaced(expected: Layer, stored: Layer, ruler: Ruler, file_name: str) -> UnreadableFile:

@@ -89,7 +89,7 @@ def _differences(comparison: Comparison) -> Iterator[tuple[str, str, str, str]]:
 def _feature(layer: Layer, row: int) -> str:
     """By its number in its file, and by the first attribute that seems to tell the features apart."""
     samples = ((name, layer.attributes[name][:200]) for name in layer.own_attributes)
-    name = next((name for name, cells in samples if len(set(cells)) == len(cells)), "")
+    name = next((name for name, cells in samples if all(cells) and len(set(cells)) == len(cells)), "")
     return f"feature {row + 1:,}" + (f" ({name} {layer.attributes[name][row][:40]})" if name else "")
 
 

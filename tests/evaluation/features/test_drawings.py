@@ -97,6 +97,10 @@ def test_the_version_and_the_unit_change_nothing(tmp_path, options):
     assert graded(tmp_path, dxf(**options)).score == 1
 
 
+def test_lines_that_are_padded_with_spaces_are_read(tmp_path):
+    assert graded(tmp_path, KEY.replace(b"\n", b"  \r\n")).score == 1
+
+
 def test_the_same_numbers_in_another_unit_are_wrong_and_the_developer_is_told(tmp_path):
     result = graded(tmp_path, dxf(unit=units.M))
     assert (result.score, "its $INSUNITS says metres, but it is drawn in another unit" in result.public_reason) == (
@@ -133,7 +137,7 @@ def test_an_outline_that_is_left_open_is_wrong(tmp_path):
 
 def test_the_words_of_a_text_count_unless_its_layer_is_left_out(tmp_path):
     output = dxf(outline, holes, lambda space: label(space, "Ø12 through"))
-    assert rows_in(graded(tmp_path / "all", output))[0][-1] == "text is Ø12 through, not Ø10 through"
+    assert rows_in(graded(tmp_path / "all", output))[0][-1] == "has text Ø12 through, not Ø10 through"
     assert graded(tmp_path / "some", output, ignore_layers=["notes"]).score == 1
 
 

@@ -123,7 +123,7 @@ def test_a_wrong_shape_is_named_and_drawn(tmp_path, shape, finding):
 
 def test_a_wrong_attribute_is_named_to_the_expert_only(tmp_path):
     result = graded(tmp_path, saved("a.geojson", columns=COLUMNS | {"assessed_value": [1200.25, 311, 4999.75, 75.25]}))
-    assert (result.score, rows_in(result)[0][-1]) == (0.75, "assessed_value is 311, not 310.5")
+    assert (result.score, rows_in(result)[0][-1]) == (0.75, "has assessed_value 311, not 310.5")
     assert "310" not in result.public_reason
 
 
@@ -140,6 +140,20 @@ def test_an_attribute_may_have_a_tolerance_or_be_left_out(tmp_path, keys):
 @pytest.mark.parametrize(("rows", "score"), [([0, 1, 2], 3 / 4), ([0, 1, 2, 3, 3], 4 / 5), ([0, 0, 0, 0], 1 / 7)])
 def test_missing_and_surplus_features_both_cost(tmp_path, rows, score):
     assert graded(tmp_path, saved("a.geojson", *picked(rows))).score == pytest.approx(score)
+
+
+def test_an_attribute_with_no_values_may_be_absent(tmp_path):
+    key = saved("a.geojson", columns=COLUMNS | {"remark": [np.nan] * 4})
+    assert graded(tmp_path, saved("a.geojson"), key).score == 1
+
+
+@pytest.mark.parametrize(
+    ("key", "output", "score"),
+    [([-100, 20], [260, 20], 1), ([170, 190], [170, -170], 1), ([-180, 180], [-180, 180], 1), ([-100], [100], 0)],
+)
+def test_longitudes_may_be_counted_from_0_to_360(tmp_path, key, output, score):
+    key, output = (saved("a.geojson", shapely.points(each, 10), {}, "EPSG:4326") for each in (key, output))
+    assert graded(tmp_path, output, key).score == score
 
 
 def test_attributes_must_stay_with_their_shapes(tmp_path):
