@@ -10,11 +10,10 @@ from tempfile import mkdtemp
 
 from evaluation.errors import GraderFailure, MissingPart
 from evaluation.harnesses.presets import Preset, harnesses_folder, named_preset
-from evaluation.harnesses.registries import fetch_from_npm, fetch_from_pypi
+from evaluation.harnesses.registries import REGISTRIES
 from evaluation.sandbox.scratch import remove
 
 VERSION = re.compile(r"[0-9][0-9A-Za-z.+-]{0,63}")
-FETCH = {"npm": fetch_from_npm, "pypi": fetch_from_pypi}
 UNFINISHED = ".unfinished"
 
 
@@ -39,18 +38,10 @@ def install(name: str, version: str | None = None) -> str:
     if version and not VERSION.fullmatch(version):
         raise MissingPart(f"{version!r} is not a version. Give one such as 1.2.3, or none for the latest.")
     try:
+        version = version or REGISTRIES[preset.registry].latest(preset.package)
         with _staging(harnesses_folder() / name) as staging:
-            if version and version in installed_versions(name):
-                return version
-            fetched = FETCH[preset.registry](preset.package, version, staging)
-            if not VERSION.fullmatch(fetched):
-                raise GraderFailure(f"{preset.package} gives its version as {fetched!r}, which is not a version.")
-            if fetched not in installed_versions(name):
-                program_of(preset, staging)
-                subprocess.run(["chmod", "-R", "a+rX,go-w", staging], check=True)  # the sandbox runs as another user
-                staging.rename(installed_folder(name, fetched))
-            return fetched
-    except OSError as error:
+            return version if version in installed_versions(name) else _fetch(preset, version, staging)
+    except (OSError, subprocess.CalledProcessError) as error:
         raise GraderFailure(f"{preset.title} could not be installed: {error}") from error
 
 
@@ -62,6 +53,18 @@ def program_of(preset: Preset, folder: Path) -> Path:
             "Install another version, or change `program` in the preset."
         )
     return found[0].relative_to(folder)
+
+
+def _fetch(preset: Preset, wanted: str, staging: Path) -> str:
+    version = REGISTRIES[preset.registry].fetch(preset.package, wanted, staging)
+    if not VERSION.fullmatch(version):
+        raise GraderFailure(f"{preset.package} gives its version as {version!r}, which is not a version.")
+    if version not in installed_versions(preset.name):
+        program_of(preset, staging)
+        subprocess.run(["chmod", "-R", "a+rX,go-w", staging], check=True)  # the sandbox runs as another user
+        subprocess.run(["sync", "-f", staging], check=True)  # or a power cut could leave a version of empty files
+        staging.rename(installed_folder(preset.name, version))
+    return version
 
 
 @contextmanager

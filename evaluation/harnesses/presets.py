@@ -27,7 +27,7 @@ class Preset(BaseModel):
     title: Text
     registry: Literal["npm", "pypi"]
     package: str = Field(pattern=r"^(@[\w.-]+/)?\w[\w.-]*$")
-    program: str = Field(pattern=r"^[^/\x00][^\x00]*$")
+    program: str = Field(pattern=r"^[\w@*][\w@*.+-]*(/\.?[\w@*][\w@*.+-]*)*$")
     providers: tuple[Provider, ...] = Field(min_length=1)
     efforts: tuple[Text, ...] = ()
     desktop: bool = False

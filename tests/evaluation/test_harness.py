@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from evaluation.errors import GraderFailure, MissingPart
+from evaluation.errors import GraderFailure, MissingPart, OutOfCredit
 from evaluation.harness import CommandHarness
 from evaluation.lifecycle import finished_work, run_agent
 from evaluation.prices import Budget, Usage
 from evaluation.sandbox import Stop
 from evaluation.trajectory import Trajectory
 from tests.evaluation.building import build_task
-from tests.model_server import API_KEY, Http, ModelServer, Said, call
+from tests.model_server import API_KEY, Http, ModelServer, Said, call, refused
 
 HARNESS = """
 import json, os, subprocess, sys, urllib.request
@@ -58,12 +58,13 @@ def test_a_harness_solves_a_task_and_its_calls_become_the_trajectory(task, out, 
 
 def test_the_sandbox_has_neither_the_key_nor_another_way_to_the_model(task, out, model):
     direct = f"python3 -S -c \"import urllib.request as r; r.urlopen('{model.url()}/chat/completions', b'{{}}')\""
-    run = run_agent(task, CommandHarness(f"env; cat /proc/*/environ /proc/*/cmdline; {direct}", model.endpoint()), out)
+    with pytest.raises(GraderFailure, match="before it got a reply"):
+        run_agent(task, CommandHarness(f"env; cat /proc/*/environ /proc/*/cmdline; {direct}", model.endpoint()), out)
     log = (out / "agent.log").read_text()
     assert "OPENAI_API_KEY=held-by-the-gateway" in log
     assert "Connection refused" in log
     assert API_KEY not in log
-    assert (model.requests, run.work.cost_usd) == ([], 0)
+    assert model.requests == []
 
 
 @pytest.mark.parametrize(("budget", "stop"), [(Budget(steps=2), Stop.STEPS), (Budget(cost_usd=0.2), Stop.COST)])
@@ -97,3 +98,47 @@ def test_a_private_task_is_refused_to_an_endpoint_that_may_not_see_it(task, out,
         run_agent(task, CommandHarness(RUN, model.endpoint()), out, private=True)
     assert not out.exists()
     assert run_agent(task, CommandHarness(RUN, model.endpoint(may_see_private=True)), out, private=True).result.passed
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("echo Please log in.", "finished before it got a reply from the model. .*\nPlease log in.$"),
+        ("seq 9999; echo bad flag >&2; exit 2", "(?s)exited with status 2 before .*\n9999\nbad flag$"),
+        ("sleep 600", "ran out of time before it got a reply from the model. It printed nothing."),
+        ("no-such-harness | tee log", "(?s)finished before it got a reply .* no-such-harness: .*not found"),
+    ],
+)
+def test_a_harness_that_never_gets_a_reply_has_no_score(task, out, model, line, cause):
+    budget = Budget(seconds=0.5 if "sleep" in line else None)
+    with pytest.raises(GraderFailure, match=cause) as failure:
+        run_agent(task, CommandHarness(line, model.endpoint(), budget), out)
+    assert len(str(failure.value)) < 1200
+    assert finished_work(out) is None
+
+
+def test_a_harness_whose_first_request_is_refused_has_no_score_though_it_exits_cleanly(task, out, model):
+    model.answer(refused(400, "Unknown parameter: 'verbosity'."))
+    with pytest.raises(GraderFailure, match="Unknown parameter: 'verbosity'"):
+        run_agent(task, CommandHarness(f"{RUN}; true", model.endpoint()), out)
+
+
+@pytest.mark.parametrize("line", ["no-such-harness > output/code.txt", "./input 2>&1"])
+@pytest.mark.parametrize("with_model", [False, True])
+def test_a_command_that_is_not_installed_has_no_score(task, out, model, line, with_model):
+    with pytest.raises(MissingPart, match=f"(?s)a program is not installed .* {line.split()[0]}: "):
+        run_agent(task, CommandHarness(line, model.endpoint() if with_model else None), out)
+    assert finished_work(out) is None
+
+
+def test_a_program_that_is_missing_after_the_model_has_replied_is_the_harnesss_own_fault(task, out, model):
+    run = run_agent(task, CommandHarness(f"{RUN}; no-such-program", model.endpoint()), out)
+    assert (run.result.score, run.ending.exit_code) == (1, 127)
+
+
+@pytest.mark.parametrize("afterwards", ["true", "sleep 600"])
+def test_credit_that_runs_out_gives_no_score_whatever_the_harness_does_next(task, out, model, afterwards):
+    model.answer(call("shell", command="ls"), refused(429, "You exceeded your quota.", code="insufficient_quota"))
+    with pytest.raises(OutOfCredit, match="You exceeded your quota"):
+        run_agent(task, CommandHarness(f"{RUN}; {afterwards}", model.endpoint()), out)
+    assert finished_work(out) is None
