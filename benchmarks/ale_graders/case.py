@@ -70,6 +70,7 @@ class Case:
 
     def restated(self, folder: Path) -> Task:
         save(folder / "reference", by_name(*self.output))
+        save(folder / "input", by_name(*self.inputs))
         (folder / "task.toml").write_text(tomli_w.dumps(HEADING | {"check": self.checks}), encoding="utf-8")
         return load_task(folder)
 
@@ -86,8 +87,18 @@ def present(*files: File) -> dict[str, Any]:
     return {"mode": "files", "files": [file.name for file in files]}
 
 
-def rule(kind: str, column: str, value: str) -> dict[str, str]:
-    return {"kind": kind, "column": column, "value": value}
+def rule(kind: str, column: str, value: str = "", **keys: Any) -> dict[str, Any]:
+    return {"kind": kind, "column": column, "value": value, **keys}
+
+
+def condition(path: str, kind: str, value: str = "", **keys: Any) -> dict[str, Any]:
+    return {"path": path, "kind": kind, "value": value, **keys}
+
+
+def patterns(file: File, *required: str | tuple[str, str]) -> dict[str, Any]:
+    """Each is an expression, or one with the amount that its first group must be."""
+    pairs = ((each, "") if isinstance(each, str) else each for each in required)
+    return phrases(file) | {"patterns": [{"pattern": pattern, "amount": amount} for pattern, amount in pairs]}
 
 
 COLUMN_ORDER = only_ours(Cause.LAYOUT, "ALE wants the columns in the stated order.")

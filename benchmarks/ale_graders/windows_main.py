@@ -40,6 +40,15 @@ def reddit_ai_post_codebook_boolean_coding(output: Path, reference: Path) -> flo
     return book.exists() and _reported("score_annotation_workbook.py", candidate=book, reference=reference / book.name)
 
 
+def ecg_superclass_ptbxl(output: Path, reference: Path) -> float:
+    from ale_main import EXPECTED_LABELS, score_prediction_tables
+
+    if not (given := output / "predictions.csv").exists():
+        return 0
+    tables = {"agent_csv": given.read_text("utf-8"), "reference_csv": (reference / given.name).read_text("utf-8")}
+    return score_prediction_tables(**tables, expected_labels=EXPECTED_LABELS, threshold=0.65).score
+
+
 def lenacapavir_sar_table2_extraction(output: Path, reference: Path) -> float:
     return _reported("verify_submission.py", agent=output / "table.csv", ref=reference / "table.csv")
 

@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from benchmarks.ale_graders.case import EXTRA_KEY, MARK, Case, Cause, check, only_ale
+from benchmarks.ale_graders.case import (
+    EXTRA_KEY,
+    FIXED_HEADER,
+    MARK,
+    Case,
+    Cause,
+    check,
+    condition,
+    only_ale,
+    only_ours,
+    rule,
+)
 from benchmarks.ale_graders.files import File
 
 
@@ -93,4 +104,105 @@ def ising_chain() -> Case:
         explained={
             "the state with the other sign": only_ale(Cause.MEASURE, "ALE's fidelity ignores a state's phase."),
         },
+    )
+
+
+def error_rates() -> Case:
+    def row(code: str, qubits: int, chance: float, failures: int) -> dict[str, object]:
+        rates = {"lfr_per_round": 1 / 6, "lfr_per_round_per_qubit": 1 / 6 / qubits}
+        sizes = {"n": 9 * qubits, "k": qubits, "d": 6, "p_physical": chance, "num_rounds": 6, "num_shots": 20000}
+        counted = {"num_failures": failures, "p_logical": failures / 20000}
+        return {
+            "code": code,
+            **sizes,
+            **counted,
+            **{name: 1 - (1 - failures / 20000) ** n for name, n in rates.items()},
+        }
+
+    settings = (("A", 4, 0.001, 200), ("A", 4, 0.002, 900), ("B", 8, 0.001, 120), ("B", 8, 0.002, 700))
+    file, key = File("logical_error_rates_3codes.csv", [row(*each) for each in settings]), ["code", "p_physical"]
+    powers = {"lfr_per_round": "num_rounds", "lfr_per_round_per_qubit": "(num_rounds * k)"}
+    rules = [rule("whole", "num_failures"), rule("formula", "p_logical", "num_failures / num_shots", rel=1e-9)]
+    for name, power in powers.items():
+        rules.append(rule("formula", name, f"1 - (1 - p_logical) ^ (1 / {power})", abs=1e-12, rel=1e-9))
+        rules.append(rule("range", name, f"more than key.{name} / 10 ^ 0.1 and less than key.{name} * 10 ^ 0.1"))
+    lookup = {"name": "key", "source": "reference", "file": file.name, "match": key}
+
+    def failing(count: int) -> File:
+        return file.set(0, to=row("A", 4, 0.001, count))
+
+    return Case(
+        "computing_math/clustered_cyclic_code_circuit_level_simulation",
+        output=(file,),
+        checks=(
+            check("tabular", file, key=key, ignore_columns=["num_failures", "p_logical", *powers]),
+            check("rules", file, rules=rules, lookups=[lookup]),
+        ),
+        ale_key=(file,),
+        right={"1.24 times the failures": failing(248), "0.81 times the failures": failing(162)},
+        damaged={
+            "1.27 times the failures": failing(254),
+            "0.78 times the failures": failing(156),
+            "a rate that is only divided by the rounds": file.set(1, "lfr_per_round", to=0.045 / 6),
+            "a count that does not give the rate": file.shift(2, "num_failures", by=1),
+            "another distance": file.set(3, "d", to=5),
+        },
+        explained=FIXED_HEADER,
+    )
+
+
+def incident_report() -> Case:
+    inputs = (
+        File("cluster_state.txt", "Last State: Terminated\nReason: OOMKilled\n"),
+        File("deployment.yaml", "livenessProbe:\n  initialDelaySeconds: 5\n"),
+        File("failing_pod.log", "INFO cache warm-up complete\nWARN METRICS_PORT is not set\n"),
+    )
+    pods = [f"pod/payment-api-7c9d4b85f5-{ending}" for ending in ("2m8xq", "kz7rv")]
+    resources = [f"{each}@prod" for each in ("deployment/payment-api", "horizontalpodautoscaler/payment-api", *pods)]
+    probe = ["initialDelaySeconds: 5", "cache warm-up complete"]
+    report = {
+        "incident_metadata": {"safe_to_rollback": True},
+        "root_causes": [
+            {"type": "OOMKilled", "severity": "critical", "evidence": ["Reason: OOMKilled"]},
+            {"type": "Early liveness probe", "severity": "high", "evidence": probe},
+            {"type": "Setting", "severity": "low", "evidence": ["METRICS_PORT is not set"]},
+        ],
+        "affected_resources": resources,
+        "remediation_plan": ["Raise the memory limit to 512Mi", "Add a startup probe", "Set METRICS_PORT"],
+        "summary": "The pods run out of memory.",
+    }
+    file, cause = File("root_cause_analysis.json", report), "root_causes.*"
+    causes = (
+        [f"{cause}.type matches (?i)oom|memory.?limit", f"{cause}.severity is critical"],
+        [f"{cause}.type matches (?i)liveness|probe", f"{cause}.evidence contains {', '.join(probe)}"],
+        [f"{cause} contains metrics port", f"{cause}.severity is low, medium"],
+    )
+    conditions = [
+        *(condition(cause, "count", "at least 1", where=where) for where in causes),
+        condition(f"{cause}.evidence.*", "quoted", ", ".join(each.name for each in inputs)),
+        condition("remediation_plan", "pattern", "(?is)memory.*(512|768|1024|1Gi)"),
+        condition("remediation_plan", "contains", "startup probe | startupProbe, metrics port"),
+        condition("summary", "filled"),
+    ]
+    free = ["root_causes", "remediation_plan", "summary"]
+    return Case(
+        "computing_math/k8s_payment_api_root_cause_analysis",
+        output=(file,),
+        checks=(check("fields", file, ignore=free, unordered=["affected_resources"], conditions=conditions),),
+        inputs=inputs,
+        ale_key=(file,),
+        right={
+            "causes reversed": file.set("root_causes", to=report["root_causes"][::-1]),
+            "a cause in other words": file.set("root_causes", 0, "type", to="memory_limit_too_low"),
+            "a quotation in lower case": file.set("root_causes", 0, "evidence", 0, to="reason: oomkilled"),
+        },
+        damaged={
+            "a made-up quotation": file.set("root_causes", 0, "evidence", 0, to="Reason: Evicted"),
+            "a cause with no evidence": file.set("root_causes", 0, "evidence", to=[]),
+            "the main cause called minor": file.set("root_causes", 0, "severity", to="low"),
+            "half of the evidence for the probe": file.without("root_causes", 1, "evidence", 1),
+            "too little memory": file.set("remediation_plan", 0, to="Raise the memory limit to 300Mi"),
+            "a pod missing": file.without("affected_resources", 3),
+        },
+        explained={"a quotation in lower case": only_ours(Cause.SPELLING, "Our quotations ignore letter case.")},
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.ale_graders.case import Case, Cause, check, only_ale, only_ours, phrases, present
+from benchmarks.ale_graders.case import Case, Cause, check, condition, only_ale, only_ours, phrases
 from benchmarks.ale_graders.files import File
 
 
@@ -28,7 +28,13 @@ def homework() -> Case:
             check("tabular", grades, key=["student_id"], abs=1e-8),
             check("overlap", tags, key=["student_id", "error_tag"]),
             phrases(summary, *required),
-            present(feedback, manifest),
+            check(
+                "fields",
+                feedback,
+                ignore=["."],
+                conditions=[condition(who, "contains", tag) for who, tag in faults.items()],
+            ),
+            check("fields", manifest, ignore=["."], conditions=[condition(key, "filled") for key in manifest.content]),
         ),
         ale_key=(
             grades.named("gold_scores.csv"),
@@ -56,7 +62,5 @@ def homework() -> Case:
             "an unknown row": only_ale(Cause.UNREAD, unread),
             "a phrase over two lines": only_ours(Cause.SPELLING, "ALE wants a space between the words."),
             "a phrase in the plural": only_ale(Cause.SPELLING, "ALE finds part of a word, and `phrases` whole words."),
-            "feedback that misses the fault": only_ours(Cause.LACKING, "`phrases` cannot search one value of a tree."),
-            "a manifest without its platform": only_ours(Cause.LACKING, "`fields` cannot ask for a key with any text."),
         },
     )

@@ -12,6 +12,7 @@ from benchmarks.ale_graders.case import (
     only_ale,
     only_ours,
     present,
+    rule,
 )
 from benchmarks.ale_graders.files import File
 
@@ -56,7 +57,11 @@ def form_mapping() -> Case:
             "a flag in lower case": file.set(3, "goes_to_suppqual", to="yes"),
             "another origin": file.set(0, "origin", to="Derived"),
         },
-        explained=FIXED_HEADER | {"a key in lower case": only_ours(Cause.SPELLING, "Our keys ignore letter case.")},
+        explained=FIXED_HEADER
+        | {
+            "a key in lower case": only_ours(Cause.SPELLING, "Our keys ignore letter case."),
+            "two spaces between words": only_ale(Cause.SPELLING, "ALE joins spaces, and `text_columns` keeps them."),
+        },
     )
 
 
@@ -72,7 +77,7 @@ def ct_calibration() -> Case:
         "health_medicine/ct_geometry_calibration_catphan",
         output=(image, geometry),
         checks=(
-            check("metric", image, metric="ssim", at_least=0.95),
+            check("metric", image, metric="ssim", at_least=0.95, data_range=float(np.ptp(slab))),
             check("metric", image, metric="mse", at_most=4e-6),
             present(geometry),
         ),
@@ -88,9 +93,6 @@ def ct_calibration() -> Case:
             "strong noise": noisy(3e-3),
             "mirrored": image.instead(slab[:, ::-1]),
             "half the size": image.instead(slab[::2, ::2]),
-        },
-        explained={
-            "noise that spoils only SSIM": only_ours(Cause.LACKING, "ALE's data range is 0.04 here, and ours is 1."),
         },
     )
 
@@ -121,5 +123,75 @@ def mask_mandate() -> Case:
             "a ratio off by 0.0004, across 0.875": only_ours(Cause.BOUNDARY, "ALE also rounds both to two decimals."),
             "a count with a decimal point": only_ours(Cause.SPELLING, "ALE wants a count to be stored as an integer."),
             "a ratio off by 0.0012": only_ale(Cause.BOUNDARY, "ALE rounds to three decimals before it subtracts."),
+        },
+    )
+
+
+def limited_angle_ct() -> Case:
+    random, (y, x) = np.random.default_rng(21), np.mgrid[-1:1:512j, -1:1:512j]
+    body = (0.02 * (np.hypot(x, 1.3 * y) < 0.8) + 0.015 * (np.hypot(x + 0.3, y) < 0.2)).astype(np.float32)
+    image, keys = File("reconstruction.npy", body), {"data_range": 0.04, "margin": 16}
+
+    def framed(width: int) -> File:
+        return image.instead(np.pad(body[width:-width, width:-width], width, constant_values=0.1))
+
+    return Case(
+        "health_medicine/limited_angle_ct_dps_reconstruction",
+        output=(image,),
+        checks=(
+            check("metric", image, metric="psnr", at_least=32, **keys),
+            check("metric", image, metric="ssim", at_least=0.9, **keys),
+        ),
+        ale_key=(image.named("reference.npy"),),
+        right={
+            "faint noise": image.instead(body + random.normal(0, 1e-4, body.shape)),
+            "a frame of 16 pixels": framed(16),
+            "32.2 dB, by a gain": image.instead(
+                body * (1 + 0.04 * 10**-1.61 / np.mean(body[16:-16, 16:-16] ** 2) ** 0.5)
+            ),
+        },
+        damaged={
+            "a frame of 17 pixels": framed(17),
+            "31.8 dB, by a gain": image.instead(
+                body * (1 + 0.04 * 10**-1.59 / np.mean(body[16:-16, 16:-16] ** 2) ** 0.5)
+            ),
+            "noise that spoils only SSIM": image.instead(body + random.normal(0, 8e-4, body.shape)),
+        },
+    )
+
+
+def ecg_classes() -> Case:
+    classes, truth = ["NORM", "MI", "STTC", "CD", "HYP"], np.random.default_rng(22).integers(0, 2, (80, 5))
+
+    def table(labels: np.ndarray) -> File:
+        rows = [{"ecg_id": 100 + n, **dict(zip(classes, row, strict=True))} for n, row in enumerate(labels.tolist())]
+        return File("predictions.csv", rows)
+
+    file = table(truth)
+    return Case(
+        "health_medicine/ecg_superclass_ptbxl",
+        output=(file,),
+        checks=(
+            check("metric", file, metric="f1", key=["ecg_id"], columns=classes, at_least=0.65),
+            check(
+                "rules",
+                file,
+                rules=[{"kind": "rows", "value": "80"}, *(rule("one_of", each, "0, 1") for each in classes)],
+            ),
+        ),
+        ale_key=(file,),
+        right={
+            "one class never found": table(truth * [1, 1, 1, 1, 0]),
+            "a quarter of the rows wrong": table(np.where(np.arange(80)[:, None] < 20, 1 - truth, truth)),
+        },
+        damaged={
+            "two classes never found": table(truth * [1, 1, 1, 0, 0]),
+            "half of the rows wrong": table(np.where(np.arange(80)[:, None] < 40, 1 - truth, truth)),
+            "a probability for a label": file.set(3, "MI", to=0.7),
+        },
+        explained=FIXED_HEADER
+        | {
+            "a byte order mark": MARK,
+            "rows reversed": only_ours(Cause.LAYOUT, "ALE wants the rows in the order of the key."),
         },
     )

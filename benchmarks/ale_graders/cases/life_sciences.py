@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from benchmarks.ale_graders.case import FIXED_HEADER, MARK, Case, Cause, check, only_ale, only_ours, phrases, rule
+from benchmarks.ale_graders.case import (
+    FIXED_HEADER,
+    MARK,
+    Case,
+    Cause,
+    check,
+    only_ale,
+    only_ours,
+    patterns,
+    phrases,
+    rule,
+)
 from benchmarks.ale_graders.files import File
 
 # The classes that ALE's grader accepts.
@@ -104,9 +115,7 @@ def changed_genes() -> Case:
         opposite=("a row missing", "a row repeated", "an unknown row"),
         explained={
             "another heading": only_ale(Cause.LAYOUT, "ALE takes a lone column under any name."),
-            "human symbols for a mouse's": only_ours(
-                Cause.LACKING, "`overlap` cannot be told that letter case counts."
-            ),
+            "human symbols for a mouse's": only_ours(Cause.SPELLING, "`overlap` ignores letter case."),
         },
     )
 
@@ -172,7 +181,7 @@ def protein_function() -> Case:
         checks=(
             check("tabular", domains, key=["interpro_accession"], ordered=True, text_columns=["e_value"]),
             check("tabular", terms, key=["go_id", "source_interpro_accession"]),
-            phrases(summary, *concepts),
+            phrases(summary, *concepts) | {"patterns": [{"pattern": r"([.!?]\s*\w[^.!?]*){2}", "forbidden": True}]},
         ),
         ale_key=tuple(file.named(f"expected_{file.name}") for file in files),
         right={
@@ -191,6 +200,82 @@ def protein_function() -> Case:
         | {
             "a byte order mark": MARK,
             "an extra file": only_ours(Cause.LAYOUT, "ALE wants the three files and no others."),
-            "three sentences": only_ours(Cause.LACKING, "`phrases` cannot limit the number of sentences."),
+        },
+    )
+
+
+def minimisation_scripts() -> Case:
+    base = "GLN_phb2_lc3_aurka_model_0"
+    commands = ["source leaprc.protein.ff14SB", "set default PBRadii mbondi3", "m = loadpdb complex_structure.pdb"]
+    commands += [f"saveamberparm m {base}.prmtop {base}.inpcrd", f"savepdb m {base}_fixed.pdb", "quit\n"]
+    leap = File("leap.in", "\n".join(commands))
+    options = "imin=1, ntb=0, cut=999.0, igb=8,\n maxcyc=5000, ncyc=1000, ntpr=100, ntxo=2, saltcon=0.15,"
+    control = File("step2_implicit.mini.mdin", f"Minimise\n&cntrl\n {options}\n/\n")
+    asked = ("nodes=1", "gres=gpu:1", "ntasks-per-node=1", "cpus-per-task=2", "mem=16G", "time=04:00:00")
+    wiring = {"i": control.name, "p": f"{base}.prmtop", "c": f"{base}.inpcrd", "ref": f"{base}.inpcrd"}
+    wiring |= {"o": "min.out", "r": "min.rst"}
+    lines = ["#!/bin/bash", *(f"#SBATCH --{each}" for each in asked), "module load amber/22 cuda/11.6.2"]
+    lines += ["if [ ! -d params ]; then tleap -f leap.in; fi", "pmemd.cuda -O \\"]
+    job = File("submit_min.sh", "\n".join([*lines, *(f"  -{flag} {name} \\" for flag, name in wiring.items()), "\n"]))
+
+    def option(name: str, amount: str = "") -> tuple[str, str]:
+        return rf"\b{name}\s*=\s*([\d.]+)", amount
+
+    def slurm(name: str, value: str, amount: str) -> tuple[str, str]:
+        return rf"#SBATCH\s+--{name}[= ]{value}", amount
+
+    def edited(file: File, old: str, new: str) -> File:
+        return file.instead(file.content.replace(old, new))
+
+    settled = {
+        "imin": "1",
+        "ntb": "0",
+        "cut": "999",
+        "igb": "7 to 8",
+        "maxcyc": "at least 2000",
+        "ntpr": "",
+        "ntxo": "",
+    }
+    cycles = r"(?s)\A(?=.*\bncyc\s*=\s*(\d+)).*\bmaxcyc\s*=\s*(?P<most>\d+)", "more than 0 and less than most"
+    controlled = patterns(control, cycles, *(option(*each) for each in settled.items()))
+    for name, (low, high) in {"saltcon": (0, 0.2), "intdiel": (1, 4), "extdiel": (60, 90)}.items():
+        amounts = (f"less than {low}", f"more than {high}")
+        controlled["patterns"] += [{"pattern": option(name)[0], "amount": each, "forbidden": True} for each in amounts]
+    return Case(
+        "life_sciences/amber_minimization_script_prep_instance_1",
+        output=(job, leap, control),
+        checks=(
+            patterns(leap, *commands[:2], r'loadpdb\s+"?complex_structure\.pdb', "quit")
+            | {"required": [f"{base}.prmtop {base}.inpcrd", f"{base}_fixed.pdb", "saveamberparm", "savepdb"]},
+            controlled,
+            patterns(
+                job,
+                r"\A#!(/bin/|/usr/bin/env )bash",
+                slurm("nodes", r"(\d+)", "1"),
+                slurm("(?:gres|gpus|gpus-per-node)", r"(?:gpu:)?(\d+)", "1"),
+                slurm("ntasks-per-node", r"(\d+)", "1"),
+                slurm("cpus-per-task", r"(\d+)", "1 to 4"),
+                slurm("mem", r"([\d.]+)G", "8 to 32"),
+                slurm("time", r"(\d+):(?P<minutes>\d\d):", "1 to 12 - minutes / 60"),
+                *("params", "amber/22", r"cuda/11\.6\.2", "if ", "tleap", r"pmemd\.cuda\s+-O"),
+                *(rf"-{flag}\s.*{name}" for flag, name in wiring.items()),
+            ),
+        ),
+        ale_key=(job, leap, control),
+        right={
+            "a space for an equals sign": edited(job, "--cpus-per-task=2", "--cpus-per-task 4"),
+            "no salt": edited(control, " saltcon=0.15,", ""),
+            "memory in megabytes": edited(job, "16G", "16384M"),
+        },
+        damaged={
+            "eight processors": edited(job, "task=2", "task=8"),
+            "twelve and a half hours": edited(job, "04:00", "12:30"),
+            "too much salt": edited(control, "0.15", "0.3"),
+            "more first cycles than cycles": edited(control, "ncyc=1000", "ncyc=6000"),
+            "other radii": edited(leap, "mbondi3", "mbondi2"),
+        },
+        explained={
+            "an extra file": only_ours(Cause.LAYOUT, "ALE wants the three files and no others."),
+            "memory in megabytes": only_ale(Cause.SPELLING, "ALE converts the unit, and our pattern names only one."),
         },
     )

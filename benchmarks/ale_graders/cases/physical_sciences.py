@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.ale_graders.case import FIXED_HEADER, Case, Cause, check, only_ale, only_ours, present
+from benchmarks.ale_graders.case import FIXED_HEADER, MARK, Case, Cause, check, condition, only_ale, only_ours, present
 from benchmarks.ale_graders.files import File, picture
 
 
@@ -175,4 +175,51 @@ def drawn_molecule() -> Case:
             "a second molecule": file.instead(f"{file.content}CCO\n"),
         },
         explained={"the mirror image": only_ale(Cause.MEASURE, "ALE's fingerprint holds no stereochemistry.")},
+    )
+
+
+def ground_states() -> Case:
+    def tier(molecule: str, energy: float, operators: list[str]) -> dict[str, object]:
+        steps = {"adapt_iterations": len(operators), "operator_sequence": operators}
+        return {
+            "molecule": molecule,
+            "energy_ha": energy,
+            "method": "ADAPT-VQE",
+            "n_parameters": len(operators),
+            **steps,
+        }
+
+    tiers = {
+        "tier1": tier("H2", -1.2345, ["D(0,1,2,3)"]),
+        "tier2": tier("LiH", -7.6543, ["D(0,1,4,5)", "S(2,6)"]),
+        "tier3": tier("BeH2", -15.4321, ["D(2,3,8,9)", "S(0,6)", "S(1,7)"]),
+    }
+    file = File("results.json", tiers)
+    conditions = [
+        condition("tier1.method", "one_of", "VQE, ADAPT-VQE"),
+        condition("tier1.n_parameters", "whole"),
+        condition("tier1.n_parameters", "range", "at least 1"),
+    ]
+    for name in ("tier2", "tier3"):
+        conditions.append(condition(f"{name}.operator_sequence.*", "pattern", r"^[SD]\([^)]+\)$"))
+        conditions.append(condition(f"{name}.operator_sequence.*", "count", f"[{name}.adapt_iterations]"))
+        conditions.append(condition(f"{name}.n_parameters", "formula", f"{name}.adapt_iterations"))
+    free = ["tier1.method", "*.n_parameters", "*.adapt_iterations", "*.operator_sequence"]
+    return Case(
+        "physical_sciences/adapt_vqe_molecular_energy",
+        output=(file,),
+        checks=(check("fields", file, abs=0.0016, field={"tier1": {"abs": 1e-4}}, ignore=free, conditions=conditions),),
+        ale_key=(file.instead({name: {"exact_energy_ha": each["energy_ha"]} for name, each in tiers.items()}),),
+        right={
+            "other operators": file.set("tier2", to=tier("LiH", -7.6531, ["S(0,4)", "S(1,5)", "D(0,1,6,7)"])),
+            "plain VQE for hydrogen": file.set("tier1", "method", to="VQE"),
+        },
+        damaged={
+            "an energy off by 0.0002": file.shift("tier1", "energy_ha", by=0.0002),
+            "plain VQE for a hydride": file.set("tier2", "method", to="VQE"),
+            "an operator missing": file.without("tier3", "operator_sequence", 0),
+            "an operator of no known kind": file.set("tier3", "operator_sequence", 1, to="T(0,6)"),
+            "more parameters than steps": file.shift("tier2", "n_parameters", by=1),
+        },
+        explained={"a byte order mark": MARK},
     )

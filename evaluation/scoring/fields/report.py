@@ -42,10 +42,10 @@ def with_conditions(comparison: Comparison, leaves: int, verdicts: list["Verdict
     compared, broken = outcome_of(comparison, leaves), [verdict for verdict in verdicts if verdict.breaches]
     met = len(verdicts) - len(broken)
     reasons = [compared.reason] * bool(leaves) + [f"{met} of {len(verdicts)} conditions are met."]
-    reasons += [f"Not met: {_storable('; '.join(map(str, broken[:3])))}."] * bool(broken)
+    reasons += [f"Not met: {storable('; '.join(map(str, broken[:3])))}."] * bool(broken)
     public = [compared.public_reason] * bool(comparison.faults or not broken)
     table = evidence_of(verdicts, "The conditions, and the first places where each is broken")
-    rows = tuple(tuple(map(_storable, row)) for row in table.rows)
+    rows = tuple(tuple(map(storable, row)) for row in table.rows)
     return Outcome(
         score=(leaves - comparison.wrong + met) / (leaves + comparison.surplus + len(verdicts)),
         reason=" ".join(reasons),
@@ -109,9 +109,9 @@ def _ambiguity(value: Tree) -> str:
 
 
 def _shortened(text: str) -> str:
-    return _storable(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
+    return storable(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """In characters that JSON and any database can hold."""
     return text.encode(errors="replace").decode().replace("\0", "\ufffd")

@@ -54,7 +54,7 @@ class PhrasesCheck(OutputCheck):
         (),
         max_length=MAX_ITEMS,
         title="Patterns",
-        description=r"Optional. For scripts and logs: --cpus[= ](\d+) with the number 1 to 4. Letter case counts.",
+        description=r"Optional. Regular expressions, such as cpus=(\d+), whose number in brackets may be 1 to 4.",
     )
     section: str = Field(
         "",

@@ -23,9 +23,9 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 class Pattern(Settings):
-    pattern: str = Field(min_length=1, max_length=1000, title="Regular expression")
-    amount: str = Field("", title="The number in its first brackets is", description="Such as 1 to 4, or at least 95.")
-    forbidden: bool = Field(False, title="It must not be there")
+    pattern: str = Field(min_length=1, max_length=1000, title="Pattern")
+    amount: str = Field("", title="Its number is", description="Such as 1 to 4, or at least 95.")
+    forbidden: bool = Field(False, title="Forbidden")
 
     @field_validator("amount", mode="before")
     @classmethod

@@ -14,10 +14,13 @@ def section_of(text: str, heading: str, end: str) -> str | None:
     A section ends at a heading that `end` names, or at a Markdown heading that is not below its own.
     """
     lines: list[str] = []
-    level, is_inside, is_found = 0, False, False
+    level, is_inside, is_found, is_code = 0, False, False, False
     for line in text.splitlines():
+        is_code ^= line.lstrip().startswith(("```", "~~~"))
         own = len(marks[1]) if (marks := _LEVEL.match(line)) else 0
-        if _is_heading(line, heading):
+        if is_code:  # where # starts a comment
+            lines += [line] * is_inside
+        elif _is_heading(line, heading):
             level, is_inside, is_found = own, True, True
             lines += ["", re.split("[:：]", f"{line}:", maxsplit=1)[1][:-1]]
         elif is_inside and ((own and (own <= level or not level)) or (end and _is_heading(line, end))):

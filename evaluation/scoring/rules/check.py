@@ -54,7 +54,10 @@ class RulesCheck(OutputCheck):
     )
     sheet: str = Field("", title="Sheet", description="Which sheet, if a workbook has several.")
     rules: tuple[Rule, ...] = Field(
-        min_length=1, max_length=MAX_RULES, title="Rules", description="State each of them in your instructions too."
+        min_length=1,
+        max_length=MAX_RULES,
+        title="Rules",
+        description="State each of them in your instructions too. To pick rows, write as in: shift is night.",
     )
     lookups: tuple[Lookup, ...] = Field(
         (),

@@ -13,6 +13,7 @@ from evaluation.formats import Shape, extension_of, extensions
 from evaluation.readers.tables import Sheet, fold
 from evaluation.readers.trees import read_tree
 from evaluation.scoring.check import RelativePath, Settings
+from evaluation.scoring.fields.report import storable
 from evaluation.scoring.fields.selection import select
 from evaluation.scoring.rules.breaches import Cells, selected_rows
 from evaluation.scoring.rules.filters import Filter, Lines, parse_filter
@@ -37,8 +38,8 @@ class Lookup(Settings):
     )
     file: RelativePath = Field(title="File")
     sheet: str = Field("", title="Sheet")
-    match: Lines = Field((), title="Rows match by", description="Columns, such as item, or item = code.")
-    where: Lines = Field((), title="Only its rows where")
+    match: Lines = Field((), title="Match by", description="Columns, such as item, or item = code.")
+    where: Lines = Field((), title="Only where")
 
     @model_validator(mode="after")
     def _can_be_read(self) -> Self:
@@ -110,4 +111,4 @@ def _named_values(path: Path, paths: Collection[str]) -> Index:
     found = {each: list(select(tree, each)) for each in paths}
     if unclear := [each for each, values in found.items() if len(values) != 1 or not values[0].text]:
         raise UnreadableFile(f"{path.name} needs one value at {', '.join(unclear)}.")
-    return Index(Sheet(tuple(found), tuple([values[0].text] for values in found.values())), {(): 0})
+    return Index(Sheet(tuple(found), tuple([storable(values[0].text)] for values in found.values())), {(): 0})

@@ -91,8 +91,8 @@ class Rule(Settings):
     for_each: tuple[str, ...] = Field(
         (), title="For each", description="The rule holds in each group of rows that agree in these columns."
     )
-    where: Lines = Field((), title="Only in rows where", description="Such as: shift is night")
-    share: float = Field(1, gt=0, le=1, title="In this share of rows", description="0.9 lets a tenth of them break it.")
+    where: Lines = Field((), title="Only where", description="Such as: shift is night")
+    share: float = Field(1, gt=0, le=1, title="Share of rows", description="0.9 lets a tenth of them break it.")
     abs: float = Field(0, ge=0, title="May be off by", description="For a range, a sum or a formula.")
     rel: float = Field(0, ge=0, title="May be off by a share", description="Of the right value: 0.01 is 1%.")
 

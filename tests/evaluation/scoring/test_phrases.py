@@ -173,6 +173,7 @@ def test_a_forbidden_pattern_costs_marks_only_with_its_amount(tmp_path):
         ("## Risks\nNone.\n## Plan\nA flood.", 0),
         ("**RISKS:** a flood\nCosts: none", 1),
         ("Risks\nNone.\nCosts\nA flood.", 0),
+        ("## Risks\n```sh\n# a comment\n```\nA flood.", 1),
         ("Risks include a flood.", 0),
         ("Risks\nCosts\n\nRisks\nA flood.\nCosts", 1),
     ],
