@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from leaderboard.boards.disclosure import FLOOR, publishable
 from leaderboard.boards.figures import Figures, over_tasks
@@ -68,7 +68,7 @@ class Practitioners:
         chosen = {place: on_board[at] for place, at in enumerate(ranking.positions) if at in on_board}
         solved = {place: each for place, each in chosen.items() if each.solves}
         names = ("solves", "scripted", "passed_after_correction", "left_out")
-        counts = {name: sum(getattr(each, name) for each in chosen.values()) for name in names}
+        counts: dict[str, Any] = {name: sum(getattr(each, name) for each in chosen.values()) for name in names}
         if not solved:
             return cls(0, **counts, note=NONE_SOLVED)
         if board.set == TaskSet.PRIVATE and not _may_publish(board, part.tier, on_board):
@@ -89,7 +89,7 @@ def _reproductions(board: Board) -> dict[int, Reproduction]:
     if not found:
         return {}
     positions, until = {pk: at for at, pk in enumerate(listings.values_list("pk", flat=True))}, _counted_until(board)
-    return {positions[each.pk]: Reproduction.of(each.version, each.task.handed_in, until) for each in found}
+    return {positions[each.pk]: Reproduction.of(each.version, each.task.solves.all(), until) for each in found}
 
 
 def _counted_until(board: Board) -> datetime | None:

@@ -65,7 +65,7 @@ class PublicTask:
             origin=listing.task.origin,
             origin_id=spec.ale.id if spec.ale else "",
             has_data=not (spec.ale and spec.ale.lacks_data),
-            reproduction=Reproduction.of(version, listing.task.handed_in),
+            reproduction=Reproduction.of(version, listing.task.solves.all()),
         )
 
 

@@ -61,7 +61,7 @@ class Reproduction:
 
 def handed_in_solves() -> Prefetch:
     """For listings."""
-    return Prefetch("task__solves", with_grades(Solve.objects.filter(status=Solve.Status.HANDED_IN)), "handed_in")
+    return Prefetch("task__solves", with_grades(Solve.objects.filter(status=Solve.Status.HANDED_IN)))
 
 
 def _figures(reports: list[Report]) -> Figures:

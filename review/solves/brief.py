@@ -29,6 +29,7 @@ class Brief:
     field: str
     software: list[str]
     asked_by: str
+    scripted: bool
     status: str
     since: datetime
     problem: str
@@ -56,6 +57,7 @@ class Brief:
             field=solve.version.subdomain.name,
             software=solve.version.spec.get("software", []),
             asked_by=str(solve.asked_by),
+            scripted=solve.scripted,
             status=solve.status,
             since=solve.since,
             problem=solve.problem,

@@ -1,7 +1,7 @@
 """Who can solve a task blind. It is asked at the request, again when they accept, and again when they hand in."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -33,7 +33,8 @@ def offer_for(version: TaskVersion, asker: Person) -> Offer:
     barred = _barred(version.task, people)
     for solve in version.task.solves.filter(status__in=Solve.OPEN, solver__in=people):
         barred[solve.solver_id] = "a request that is already open"
-    return Offer([person for person in people if person.pk not in barred], Counter(barred.values()).most_common())
+    free: list[Person] = [person for person in people if person.pk not in barred]
+    return Offer(free, Counter(barred.values()).most_common())
 
 
 def why_not(person: Person, version: TaskVersion) -> str:
@@ -48,7 +49,7 @@ def why_not(person: Person, version: TaskVersion) -> str:
     return ""
 
 
-def _barred(task: Task, people: list[Person]) -> dict[int, str]:
+def _barred(task: Task, people: Sequence[Person]) -> dict[int, str]:
     barred: dict[int, str] = {}
     for group, cause in _bars(task):
         for pk in group.filter(pk__in=[person.pk for person in people]).values_list("pk", flat=True):

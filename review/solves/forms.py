@@ -64,7 +64,9 @@ class HandInForm(forms.Form):
         min_value=0.01,
         max_value=MOST_HOURS,
     )
-    remarks = words("Remarks", "What was unclear, and what you had to assume.", rows=3, required=False)
+    remarks = words(
+        "Remarks", "What was unclear, and what you had to assume. The author reads this too.", rows=3, required=False
+    )
     unfinished = forms.BooleanField(
         label="I tried, and could not finish",
         help_text="What you have is graded as it is. You may leave out the file.",

@@ -55,8 +55,8 @@ def hand_in(
             raise Refused("Choose a file.", field="upload")
         solve.status, solve.since, solve.problem = Solve.Status.RECEIVING, timezone.now(), ""
         solve.hours, solve.remarks, solve.unfinished = hours, remarks.strip(), unfinished
-        sent = {"upload_id": str(upload.pk), "name": upload.name} if upload else {}
-        solve.job = jobs.enqueue(receive, after=upload.job if upload else None, solve_id=solve.pk, **sent)
+        upload_id, name, arrival = (str(upload.pk), upload.name, upload.job) if upload else ("", "", None)
+        solve.job = jobs.enqueue(receive, after=arrival, solve_id=solve.pk, upload_id=upload_id, name=name)
         solve.save()
 
 

@@ -93,6 +93,7 @@ class BriefSerializer(serializers.Serializer):
     field = serializers.CharField()
     software = serializers.ListField(child=serializers.CharField())
     asked_by = serializers.CharField()
+    scripted = serializers.BooleanField()
     status = serializers.CharField(help_text=f"One of {', '.join(Solve.Status.values)}.")
     since = serializers.DateTimeField()
     problem = serializers.CharField(help_text="Why a hand-in was not taken, or why the solve ended early.")

@@ -11,7 +11,7 @@ from portal.models import Draft, State
 from review.dry_run.audits import audits_of, ensure_audit
 from review.dry_run.claims import claim_task
 from tests.people import client_of
-from tests.review.steps import fresh
+from tests.review.steps import fresh, page_of
 from tests.tasks import make_task, stored, task_files
 
 FILES = task_files() | {"reference/vat.csv": "rate,due\n0.2,1383.26\n"}
@@ -67,7 +67,8 @@ def test_an_engineer_s_mend_makes_a_new_version_with_its_own_audit(cast):
     url = reverse("mend-finding", args=[task.slug, 1, audit.pk])
     assert url in client_of(cast.engineer).get(reverse("dry-run", args=[task.slug])).text
     assert url not in client_of(cast.operator).get(reverse("dry-run", args=[task.slug])).text
-    press(cast.engineer, url, audit.report, "Grade the order of the rows")
+    told = press(cast.engineer, url, audit.report, "Grade the order of the rows").text
+    assert "Made version 2: Grade the order of the rows." in told
     mended = fresh(task).current
     assert (mended.number, mended.note, mended.spec["check"][0]["ordered"]) == (2, "Grade the order of the rows", True)
     assert [finding.code for finding in audits_of(mended)[0].report.findings] == ["ungraded-content"]
@@ -84,3 +85,4 @@ def test_no_page_says_passed_when_the_check_could_not_be_tried(cast, released):
     for url in (reverse("dry-run", args=[task.slug]), reverse("dry-run-queue")):
         shown = client_of(cast.engineer).get(url).text
         assert ("Audit incomplete" in shown, "Audit passed" in shown) == (True, False)
+    assert ("from before an upgrade" in page_of(cast.engineer, "dry-run", task.slug)) == released

@@ -30,6 +30,7 @@ class Command(BaseCommand):
             summary = " ".join(f"{state}: {counts[state]:,}." for state in State if counts[state])
             self.stdout.write(printable("\n\n".join([*details, summary or "No task has been accepted yet."])))
         if counts[State.BLOCKED]:
+            self.stdout.flush()  # so that a log has the list before this
             raise CommandError("To correct a task, reopen it from its page. No board has changed.")
 
 

@@ -14,7 +14,7 @@ from tests.leaderboard.runs.scenes import make_recording
 from tests.leaderboard.scenes import correct, make_entry
 from tests.people import client_of, make_person
 from tests.review.solves.steps import WRONG, practitioner, solved, wrong_key
-from tests.review.steps import fresh
+from tests.review.steps import fresh, page_of
 from tests.tasks import make_task, task_files
 
 
@@ -50,7 +50,8 @@ def test_practitioners_and_agents_are_compared_on_the_solved_tasks_alone(client,
     assert [(each["reproduced"], each["hours"]) for each in reproductions(client)[1:3]] == [(True, 4), (False, None)]
 
     release_of(placed)
-    solved(chair, placed[2].version.task, scripted=True)
+    script = solved(chair, placed[2].version.task, scripted=True)
+    assert "Scripted" in page_of(script.solver, "solve", script.pk)
     assert board(client, release=release.slug)["practitioners"] == found
     assert "1 of the solves are the demo’s scripts" in words(client.get("/"))
 
