@@ -151,7 +151,7 @@ def test_one_wrong_note_can_be_seen_in_a_long_piece(tmp_path):
     notes = [(at / 2, 0.5, 50 + at * 7 % 30) for at in range(2000)]
     roll = Image.open(io.BytesIO(graded(tmp_path, midi([*notes, (700, 0.5, 84)]), midi(notes)).evidence[0].png))
     overview, close_up = roll.crop((0, 0, roll.width, roll.height // 2)), roll.crop((0, 400, roll.width, 700))
-    assert all({colour: count for count, colour in each.getcolors()}[RED] > 40 for each in (overview, close_up))
+    assert all({colour: count for count, colour in each.getcolors(2**16)}[RED] > 40 for each in (overview, close_up))
 
 
 def test_a_lost_release_does_not_lengthen_the_later_notes(tmp_path):
