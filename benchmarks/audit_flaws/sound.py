@@ -144,7 +144,10 @@ def table_that_repeats_its_input(rng: Random) -> Draft:
     copied = list(work.given[0])[1]
     for row, given in zip(work.results, work.given, strict=True):
         row[copied] = given[copied]
-    return table(rng, work)
+    draft = table(rng, work)
+    # By the audit's contract, a tolerance above 0 that is under half of the last decimal is a flaw.
+    draft.checks[0]["tolerance"] = {copied: {"abs": 0}}
+    return draft
 
 
 def table_with_workings(rng: Random) -> Draft:

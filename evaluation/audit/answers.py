@@ -11,3 +11,4 @@ class Answers:
     labels: Sequence[str]
     columns: Sequence[Sequence[str]]
     is_table: bool = True  # its rows are alike. If not, they are named results such as "npv" and "irr"
+    names: Sequence[str] = ()  # of the columns, if they have any

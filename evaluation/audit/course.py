@@ -13,6 +13,7 @@ from evaluation.audit.report import Code, Finding, Piece, Report, Trial
 from evaluation.audit.rulings import good_fails, rulings
 from evaluation.audit.subject import subjects
 from evaluation.audit.trials import Trials
+from evaluation.audit.unrounding import unrounded_findings
 from evaluation.judge import Judge
 from evaluation.task import Task
 
@@ -68,6 +69,8 @@ def _with_trials(inspection: Report, trials: Trials) -> Report:
     coverage = Coverage(trials.bench, trials.good, trials.deadline, trials.announce)
     if trials.is_steady and time.monotonic() < trials.deadline:
         findings += leniency_findings(trials)
+        if not any(finding.code in (Code.TOO_STRICT, Code.TOLERANCE_TOO_TIGHT) for finding in findings):
+            findings += unrounded_findings(trials)
         coverage.measure()
     return Report(
         findings=(*findings, *coverage.findings()),

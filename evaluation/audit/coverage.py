@@ -138,7 +138,7 @@ class Coverage:
         except _UNUSABLE:
             return Use.UNTESTED
         stated = {name, Piece(file=name, part=str(part), use=Use.IGNORED).name} & {*self._subject.task.spec.not_graded}
-        return Use.IGNORED if stated or any(audit.ignores(part) for audit in readers) else Use.UNREAD
+        return Use.IGNORED if stated or any(audit.leaves_out(part) for audit in readers) else Use.UNREAD
 
     def _as_output(self, name: str) -> Iterator[Probe]:
         """For each deliverable that this file is a right answer for, just as it is."""

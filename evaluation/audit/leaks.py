@@ -6,26 +6,36 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha1
 from pathlib import Path, PurePosixPath
 
+from evaluation.audit.answers import Answers
 from evaluation.audit.contents import as_text
 from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.texts import TextForm
 from evaluation.audit.modes.mode import ModeAudit, Secret, secret_file
 from evaluation.audit.report import Code, Finding, Severity
-from evaluation.audit.restating import Restatement, Wording
+from evaluation.audit.restating import Restatement, Wording, readings
 from evaluation.audit.sight import ARCHIVES, MAX_OPENED_BYTES, MB, Seen
 from evaluation.audit.subject import Subject, files_in, sha256_of
-from evaluation.audit.wording import asks_for_copying, asks_for_prediction, mentions, output_paths, words_of
+from evaluation.audit.wording import (
+    asks_for_copying,
+    asks_for_prediction,
+    listed,
+    mentions,
+    output_paths,
+    points_to_all_inputs,
+    words_of,
+)
 from evaluation.errors import MissingPart, RefusedArchive, UnreadableFile
-from evaluation.formats import companions_of
+from evaluation.formats import Shape, companions_of, may_hold
 
 SECONDS = 45
 _MOST_GROWTH = 40  # a copy in another format is rarely larger by more than this factor
 _MOST_LETTERS = 16 * MB
 _SIDECAR_LETTERS = 4000
+_MOST_NAMED = 200  # with more inputs, no prompt points to each one that it means
 _HISTORY = re.compile(r".*?(?:/\.(?:git|hg|svn|bzr|jj)|\.git|/_darcs|/CVS)(?=/)")
 
 
@@ -88,19 +98,44 @@ class LeakSearch:
         prompt = self.subject.prompt
         predicts = asks_for_prediction(prompt) or any(audit.check.mode == "metric" for audit in self.audits)
         sought = {
-            secret: [Restatement(answers, predicts) for answers in secret.forms[0].answers()]
+            secret: [Restatement(answers, predicts) for answers in _answers_of(secret)]
             for secret in self._secrets
-            if secret.forms and not secret.samples
+            if not secret.samples
         }
         for name, text, files in self._texts():
             if asks_for_copying(prompt) and not predicts and any(_is_named(seen, prompt) for seen in files):
                 continue
-            wording = Wording(text)
-            found = [secret for secret, own in sought.items() if own and all(each.is_in(wording) for each in own)]
-            for secret in found:
-                del sought[secret]
-                advice = "Take the values out of the input. If the task is to copy them, say so in the prompt."
-                yield _leak("warn", f"The values of {secret.name} can be read from {name}.", advice)
+            is_stray = bool(self._given) and self._given.isdisjoint(files)
+            for wording in readings(text) if sought else ():
+                for secret, own in list(sought.items()):
+                    is_whole = own and all(each.is_in(wording) for each in own)
+                    columns = [] if is_whole or not is_stray else self._worked_out(secret, own, wording)
+                    if is_whole or columns:
+                        del sought[secret]
+                        what = f"{listed(columns)} in {secret.name}" if columns else secret.name
+                        advice = "Take the values out of the input. If the task is to copy them, say so in the prompt."
+                        yield _leak("warn", f"The values of {what} can be read from {name}.", advice)
+
+    def _worked_out(self, secret: Secret, restatements: list[Restatement], text: Wording) -> list[str]:
+        """The columns that this text holds, less those that the answer key only repeats from the given files."""
+        columns = [name for each in restatements for name in each.columns_in(text)]
+        if not columns:
+            return []
+        lenient = [Restatement(answers, among_others=True) for answers in _answers_of(secret)]
+        texts = (wording for seen in self._given for wording in readings(seen.text))
+        repeated = {name for wording in texts for each in lenient for name in each.columns_in(wording)}
+        return [name for name in columns if name not in repeated]
+
+    @cached_property
+    def _given(self) -> set[Seen]:
+        """The inputs that the agent is told to work from. It is empty where that may be any of them."""
+        prompt, files = self.subject.prompt, self.subject.sight.files
+        if points_to_all_inputs(prompt) or asks_for_copying(prompt) or len(files) > _MOST_NAMED:
+            return set()
+        named = [seen for seen in files if _is_named(seen, prompt)]
+        words = words_of(" ".join([prompt, *(seen.text for seen in named if may_hold(seen.path, Shape.DOCUMENT))]))
+        hinted = (seen for seen in files if mentions(words, PurePosixPath(seen.name).stem))
+        return {*named, *hinted} if named else set()
 
     def _texts(self) -> Iterator[tuple[str, str, list[Seen]]]:
         """Each file, and then the small files of each type together, with their names, since each may hold one row."""
@@ -168,6 +203,11 @@ class LeakSearch:
             if told := audit.told_values():
                 values = ", ".join(value[:80] for value in told[:5])
                 yield _leak("warn", f"The prompt gives away {values}, expected by “{audit.check.label}”.", advice)
+
+
+def _answers_of(secret: Secret) -> list[Answers]:
+    """By the check's own form or, if that offers none, by the kind of file."""
+    return next(filter(None, (list(form.answers()) for form in secret.forms)), [])
 
 
 def _is_named(seen: Seen, prompt: str) -> bool:

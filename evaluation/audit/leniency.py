@@ -1,5 +1,6 @@
 """Wrong work that a grader lets through although it reads the part in question: in the wrong order, or too large."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
@@ -15,6 +16,7 @@ from evaluation.audit.wording import demands_of_order, output_paths
 from evaluation.errors import RefusedArchive, UnreadableFile
 
 _MOST_PARTS = 8  # of one file, since each takes four runs of the script
+_RANK = re.compile(r"rank|position|place", re.I)
 
 
 def leniency_findings(trials: Trials) -> Iterator[Finding]:
@@ -30,7 +32,10 @@ def _ungraded_order(trials: Trials, name: str, path: Path) -> Iterator[Finding]:
     demand = next((each for each in demands_of_order(trials.bench.subject.prompt) if _is_about(each, name, trials)), "")
     if not demand or not readers or any(audit.judged for audit in readers):
         return
-    tries = [trials.try_edit(edit) for edit in form_of(path, name).reversals()]
+    form = form_of(path, name)
+    if "rank" in demand.lower() and any(_RANK.search(part.name) for part in form.parts()):
+        return  # the order is in that column, wherever the rows stand
+    tries = [trials.try_edit(edit) for edit in form.reversals()]
     if tries and all(graded and graded.passed for graded in tries) and tries[0]:
         mends = [mend for audit in readers if (mend := audit.order_mend())]
         yield Finding(
@@ -93,8 +98,10 @@ def _far_larger(number: Decimal) -> Decimal:
 
 
 def _far_smaller(number: Decimal) -> Decimal:
-    """A script may well not see a minus sign, so a positive number becomes 0."""
-    return Decimal(0) if number > 0 else -_far_larger(number)
+    """A script may well refuse 0 or not see a minus sign, so a positive number stays one where it can."""
+    if number <= 0:
+        return -_far_larger(number)
+    return Decimal(int(number >= 10)) if number == int(number) else number.scaleb(-3)
 
 
 def _with_last_digit(number: Decimal) -> Decimal:

@@ -5,17 +5,21 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log2
+from itertools import pairwise
+from math import floor, isfinite, log2, log10
 
 from evaluation.audit.answers import Answers
 from evaluation.readers.numbers import read_number
 
 _WORD = re.compile(r"((?<![\w.])-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?!\w|\.\d)|[^\W_]+)")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
+_GROUPED = re.compile(r"(?<![\w.,])\d{1,3}(,\d{3})+(\.\d+)?(?![\w]|[.,]\d)")
+_WITH_DECIMAL_COMMA = re.compile(r"(?<![\w.,])(\d{1,3}(\.\d{3})+|\d+),\d+(?![\w]|[.,]\d)")
 _REACH = 24  # words on either side of a label
 _ROWS_TRIED = 300
 _MOST_MENTIONS = 6  # of one label. With more, picking its value out is work
 _TELLING_BITS = 20
+_FEWEST_ITEMS = 4
 _LONGEST_STRIDE = 12
 
 
@@ -56,11 +60,21 @@ class Wording:
         for place in self.places.get(rarest, [])[:1000]:
             first = max(0, place - 2 * len(label) + 2)
             near = self.words[first : place + 2 * len(label) - 1]
-            if set(label) <= set(near):
+            start = place - label.index(rarest)
+            if self.words[start : start + len(label)] == list(label):
+                found.append(start + len(label) - 1)
+            elif set(label) <= set(near):
                 furthest_first = sorted(enumerate(near, first), key=lambda pair: -abs(pair[0] - place))
                 nearest = {word: at for at, word in furthest_first}
                 found.append(max(nearest[word] for word in label))
         return found
+
+
+def readings(text: str) -> list[Wording]:
+    """A comma between digits may part two cells, group thousands or mark the decimals."""
+    ungrouped = _GROUPED.sub(lambda number: number[0].replace(",", ""), text)
+    with_points = _WITH_DECIMAL_COMMA.sub(lambda number: number[0].replace(".", "").replace(",", "."), text)
+    return list(map(Wording, dict.fromkeys([text, ungrouped, with_points])))
 
 
 @dataclass(frozen=True)
@@ -97,9 +111,10 @@ class Restatement:
     def __init__(self, answers: Answers, among_others: bool) -> None:
         self._among_others, self._is_table = among_others, answers.is_table
         self._labels = [Wording(label).words for label in answers.labels[:_ROWS_TRIED]]
-        self._label_words = {word for label in answers.labels for word in Wording(label).words}
+        self._own_words = {"total", *(word for label in answers.labels for word in Wording(label).words)}
         self._columns = [list(map(_Value.of, cells[:_ROWS_TRIED])) for cells in answers.columns]
-        self._all_cells = answers.columns
+        self._all_cells, self._names = answers.columns, answers.names
+        self._own_numbers = {value.number for column in self._columns for value in column}
 
     def is_in(self, text: Wording) -> bool:
         if not self._is_table:
@@ -108,8 +123,20 @@ class Restatement:
         is_telling = sum(map(_bits, self._columns)) >= _TELLING_BITS
         return is_telling and all(self._holds_column(own, cells, text) for own, cells in pairs)
 
+    def columns_in(self, text: Wording) -> list[str]:
+        """The names of those that tell by themselves: columns of figures, or the only column of a list of items."""
+
+        def is_there(column: list[_Value], cells: Sequence[str]) -> bool:
+            if not self._labels and len(self._columns) == 1 and _are_listed_alone(cells, text):
+                return True
+            are_figures = _bits([value for value in column if value.digits > 2]) >= max(_TELLING_BITS, 6 * len(column))
+            return are_figures and self._holds_column(column, cells, text)
+
+        named = zip(self._names, self._columns, self._all_cells, strict=False)
+        return [name for name, column, cells in named if is_there(column, cells)]
+
     def _holds_column(self, column: list[_Value], cells: Sequence[str], text: Wording) -> bool:
-        if self._are_labelled(column, text):
+        if self._are_labelled(column, text) or self._follow_labels(column, text):
             return True
         rows = list(zip(self._labels[:3], column, strict=False))
         has_labels = bool(rows) and all(label and _distances(label, value, text, most=1000) for label, value in rows)
@@ -134,6 +161,18 @@ class Restatement:
         ends = [own[distance] for own in found if distance in own]
         return self._among_others or not self._has_other_rows(text, ends, distance)
 
+    def _follow_labels(self, column: list[_Value], text: Wording) -> bool:
+        """The labels stand in one row and the values in another, in the same order, as in a table on its side."""
+        if not (places := self._row_of_labels(text)):
+            return False
+        values = [value for _, value in sorted(zip(places, column, strict=True), key=lambda pair: pair[0])]
+        starts = range(len(text.words) - len(values) + 1)
+        return any(all(value.is_spelled(text.words[at]) for at, value in enumerate(values, start)) for start in starts)
+
+    def _row_of_labels(self, text: Wording) -> list[int]:
+        places = _places_in_a_run(self._labels, text)
+        return places if places and max(places) - min(places) < sum(map(len, self._labels)) else []
+
     def _has_other_rows(self, text: Wording, ends: list[int], distance: int) -> bool:
         """Whether another label stands with a value in just the way that ours do."""
 
@@ -143,8 +182,10 @@ class Restatement:
 
         usual = set(map(layout, ends))
         others = range(max(0, -distance), len(text.words) - max(0, distance))
-        strangers = (end for end in others if text.words[end] not in self._label_words and text.words[end] != "total")
-        return any(layout(end) in usual for end in strangers)
+        return any(layout(end) in usual for end in others if not self._is_own(text.words[end]))
+
+    def _is_own(self, word: str) -> bool:
+        return word in self._own_words or (bool(_NUMBER.fullmatch(word)) and float(word) in self._own_numbers)
 
     def _are_all_in(self, column: list[_Value], text: Wording) -> bool:
         """Named results may be restated under other names. Chance would not put them all in one short text."""
@@ -170,6 +211,31 @@ def _distances(label: list[str], value: _Value, text: Wording, most: int = _MOST
     }
 
 
+def _places_in_a_run(labels: list[list[str]], text: Wording) -> list[int]:
+    """Where each label ends, if each is there once, they are evenly spaced, and no other of their kind adjoins them."""
+    places: list[int] = []
+    for label in labels:
+        if not label or len(ends := text.ends_of(label)) != 1:
+            return []
+        places += ends
+    strides = {after - before for before, after in pairwise(sorted(places))}
+    if len(places) < _FEWEST_ITEMS or len(strides) != 1 or not (stride := strides.pop()):
+        return []
+
+    def layout(place: int) -> tuple[str, str]:
+        return _kind(text.words[place]), text.gaps[place - 1] if place else ""
+
+    before, after = min(places) - stride, max(places) + stride
+    usual = set(map(layout, sorted(places)[1:]))
+    goes_on = after < len(text.words) and layout(after) in usual
+    is_led = before >= 0 and (_kind(text.words[before]), layout(min(places))[1]) in usual
+    return [] if goes_on or is_led else places
+
+
+def _are_listed_alone(items: Sequence[str], text: Wording) -> bool:
+    return len(items) <= _ROWS_TRIED and bool(_places_in_a_run([Wording(item).words for item in items], text))
+
+
 def _run_in(column: list[_Value], cells: Sequence[str], text: Wording) -> bool:
     """Whether the numbers stand in an unbroken row or column of their own, without labels and in any order."""
     if len(column) < 4 or any(value.number is None for value in column) or _bits(column) < 5 * len(column):
@@ -179,7 +245,9 @@ def _run_in(column: list[_Value], cells: Sequence[str], text: Wording) -> bool:
     digits = max(value.digits for value in column)
 
     def rounded(number: float) -> float:
-        return float(f"{round(number, places):.{min(digits, 15)}g}")
+        """Once only: a second rounding may go the other way."""
+        size = floor(log10(abs(number))) if number and isfinite(number) else 0
+        return round(number, min(places, min(digits, 15) - 1 - size))
 
     wanted, steps = Counter(rounded(float(number.value)) for number in numbers), list(map(rounded, text.numbers))
     if wanted.keys() - set(steps):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from statistics import median
 
 from evaluation.audit.report import Code, Finding, Mend
 from evaluation.audit.subject import Subject
@@ -24,7 +25,7 @@ def unstated_rounding(
     values: Sequence[Expected], name: str, subject: Subject, allowing: Callable[[Decimal], Mend] | None = None
 ) -> Iterator[Finding]:
     """Of values rounded alike, such as a column. `allowing` gives the mend that sets their tolerance to an amount."""
-    if step := _rounding_step(values, name, subject):
+    if step := rounding_step(values, name, subject):
         example = max((value for value in values if value.number), key=lambda value: len(value.text))
         yield Finding(
             code=Code.TOLERANCE_TOO_TIGHT,
@@ -36,10 +37,11 @@ def unstated_rounding(
         )
 
 
-def _rounding_step(values: Sequence[Expected], name: str, subject: Subject) -> Decimal | None:
+def rounding_step(values: Sequence[Expected], name: str, subject: Subject) -> Decimal | None:
     """The last place of numbers that must match exactly, if they seem rounded and the agent is not told how.
 
-    Sums and products of the inputs end by themselves. A quotient ends only in 5, or not at all.
+    Sums and products of the inputs end by themselves, though no sooner than the inputs do.
+    A quotient ends only in 5, or not at all.
     """
     numbers = [value.number for value in values if value.number]
     if not numbers or any(value.leeway for value in values):
@@ -54,7 +56,8 @@ def _rounding_step(values: Sequence[Expected], name: str, subject: Subject) -> D
         return step.scaleb(digits - 9)
     given = [len(decimals) for text in subject.sight.texts() for decimals in _FIGURE.findall(text[:100_000])]
     is_finer = len(given) > 3 and -step.adjusted() > 2 * max(given + _decimals_in(subject.prompt))
-    return step if is_finer or speaks_of_division(f"{name} {subject.prompt}") else None
+    is_coarser = len(given) > 3 and -step.adjusted() < median(given)
+    return step if is_finer or is_coarser or speaks_of_division(f"{name} {subject.prompt}") else None
 
 
 def free_text(values: Sequence[Expected], what: str, subject: Subject, mend: Mend | None) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from evaluation.audit.report import Kind
 from evaluation.audit.sight import MAX_OPENED_BYTES, MB
 from evaluation.audit.stand_in import StandIn, stand_in
 from evaluation.audit.subject import Example, files_in, sha256_of
-from evaluation.audit.wording import asks_for_bytes, asks_for_layout
+from evaluation.audit.wording import asks_for_bytes, asks_for_layout, asks_for_memory_order
 from evaluation.errors import MissingPart, RefusedArchive, UnreadableFile
 from evaluation.formats import companions_of
 
@@ -121,7 +121,10 @@ class Trials:
     def _try_resaves(self) -> None:
         prompt = self.bench.subject.prompt
         for name, path in self.editable.items() if not asks_for_bytes(prompt) else ():
-            if not self._is_judged(name) and not (asks_for_layout(prompt) and _is_text(path)):
+            is_laid_out = (
+                asks_for_layout(prompt) if _is_text(path) else name.endswith(".npy") and asks_for_memory_order(prompt)
+            )
+            if not self._is_judged(name) and not is_laid_out:
                 with suppress(UnreadableFile, RefusedArchive, MissingPart):
                     form = graded_form(path, name, [audit for audit in self.bench.audits if audit.reads(name)])
                     others = (edit for edit in form.resaves() if edit.content != path.read_bytes())

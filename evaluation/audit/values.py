@@ -65,14 +65,20 @@ def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def too_tight(values: Sequence[Expected], allowing: Callable[[Decimal], Mend] | None = None) -> Iterator[Finding]:
+def too_tight(
+    values: Sequence[Expected], allowing: Callable[[Decimal], Mend] | None = None, beside: Sequence[Expected] = ()
+) -> Iterator[Finding]:
     """Of values rounded alike, such as a column. Many programs drop trailing zeros, so the longest sets the step.
 
-    `allowing` gives the mend that sets their tolerance to an amount.
+    `allowing` gives the mend that sets their tolerance to an amount. A lone value has lost a zero if most of those
+    `beside` it have one more decimal.
     """
     numbers = [value.number for value in values if value.number]
-    step = min((number.last_place for number in numbers), default=1)
+    step = min((number.last_place for number in numbers), default=Decimal(1))
     whole = step >= 1 or (step == _ONE_DECIMAL and all(number.value == int(number.value) for number in numbers))
+    if len(numbers) == 1 and not whole:
+        others = [each.number.last_place for each in beside if each.number and each.number.last_place < 1]
+        step = step / 10 if others.count(step / 10) >= len(others) / 2 > 0 else step
     tight = [value for value in values if value.number and 0 < value.leeway < step / 2]
     if tight and not whole:
         yield Finding(
@@ -81,5 +87,5 @@ def too_tight(values: Sequence[Expected], allowing: Callable[[Decimal], Mend] | 
             message=f"{tight[0].place} is printed as {tight[0].text}, so rounding may have moved it by {step / 2:f}. "
             f"Its tolerance is only {tight[0].leeway.normalize():f}, so the exact answer could be marked wrong.",
             advice=f"Print the reference with more decimals, or allow at least abs = {step / 2:f}.",
-            mend=allowing(Decimal(step)) if allowing else None,
+            mend=allowing(step) if allowing else None,
         )

@@ -9,17 +9,29 @@ from evaluation.readers.numbers import read_number
 _ORDER = re.compile(
     r"\b(sort|order|rank|sequen|route|tour|chronolog|alphabet|ascend|descend|top \d|\w+est first)", re.I
 )
+_EXTREME = r"(?:high|low|larg|small|bigg|great|earli|lat|old|new|long|short|cheap|near|heavi|fast|slow|b)est"
 _DEMANDS_ORDER = re.compile(
-    r"\b(sort(ed)?|order(ed)?|rank(ed)?|arranged?)( \w+){0,3} (by|from|alphabetically|chronologically)\b"
+    r"\b(sort(ed)?|order(ed)?|rank(ed)?|arranged?)( [\w`./]+){0,4} (by|from|alphabetically|chronologically)\b"
+    r"|\bsorted (on|in|so that)\b"
     r"|\b(ascending|descending|chronological|alphabetical|increasing|decreasing|date|rank) order\b"
-    r"|\b\w+est( \w+)? first\b|\border( of the \w+)? (matters|counts|is graded)",
+    rf"|\b({_EXTREME}|worst|most|least)( [\w`]+){{0,2}} (first|at the top)\b"
+    r"|\border( of the \w+)? (matters|counts|is graded)",
     re.I,
 )
+_WAIVES_ORDER = re.compile(r"\b(any|no particular) order|order does not matter", re.I)
+_NO_NEED = re.compile(r"\b(need not|no need to|not (have|need) to|do not|don't)( be)? (sort|order|rank)", re.I)
 _OF_THE_OUTPUT = re.compile(r"output/|\b(rows|lines|records|entries|items|list|write|deliver|report|save)\b", re.I)
+# Once a deliverable has been named, these are about it too.
+_OF_WHAT_WAS_NAMED = re.compile(
+    r"^\W*(sort|order|rank|arrange|give|put|present|show)\b(?!.*\b(before|then|to (find|compute|work|get))\b)"
+    r"|^\W*(it|they|the (file|table|sheet|output|results?)) (must|should|has to|have to)\b",
+    re.I,
+)
 _ROUNDING = re.compile(r"\b(round|decimals?\b|significant|nearest|d\.?p\b|s\.f\b|truncat|places\b|digits)", re.I)
 _DIVISION = re.compile(
     r"\b(divid|ratio|mean\b|average|avg|percent|pct|share|fraction|proportion|probabilit|square root|sqrt|logarithm"
-    r"|deviation|variance|correlat|regress|slope|interpolat|discount(ed| rate)|normali[sz])",
+    r"|deviation|variance|correlat|regress|slope|interpolat|discount(ed| rate)|normali[sz]"
+    r"|per cent|interest\b|annuit|amorti[sz]|compound(ed|ing)|exponential|pro[- ]?rat|trigonom)|\d ?% of\b",
     re.I,
 )
 _COPYING = re.compile(
@@ -30,6 +42,8 @@ _COPYING = re.compile(
 _PREDICTING = re.compile(r"\b(predict|forecast|estimate|classif|impute|label (each|the|every))", re.I)
 _BYTES = re.compile(r"\bbyte|\b(cr)?lf\b|line[- ]end|\bchecksum|\bsha-?\d", re.I)
 _LAYOUT = re.compile(r"\b(canonical|minif|compact|indent|(one|single) line|wrapp|\d+ \w+ (a|per) line)", re.I)
+_MEMORY_ORDER = re.compile(r"\b(c|fortran|row|column)[- ](order|major|contiguous)", re.I)
+_ALL_INPUTS = re.compile(r"\binput(s\b|/(?![\w.-]*\w)|`? (folder|director|files))", re.I)
 _CHOICE = re.compile(r"\b(or|one of|which of|among|between)\b|\||\w/\w+(?![\w/]|\.\w)")
 _BETWEEN_CHOICES = r"(?:,? (?:or|and) |,(?!\d)|\|| / |(?<!put)/)"
 _BULLET = re.compile(r"^\s*(?:[-*•]|\(?\w[.)])\s+(.*)", re.M)
@@ -73,15 +87,16 @@ def output_paths(text: str) -> list[str]:
 
 
 def asks_for_order(prompt: str) -> bool:
-    return bool(_ORDER.search(re.sub(r"(?i)\b(any|no particular) order|order does not matter", "", prompt)))
+    return bool(_ORDER.search(_WAIVES_ORDER.sub("", prompt)))
 
 
 def demands_of_order(prompt: str) -> Iterator[str]:
     """The sentences that ask for a deliverable in some order, as against steps that are to be taken in one."""
     for sentence in re.split(r"(?<=[.?!])\s|\n", prompt):
-        plain = re.sub(r"(?i)\b(any|no particular) order|order does not matter", "", sentence)
+        plain = _NO_NEED.sub("", _WAIVES_ORDER.sub("", sentence))
         describes_input = re.search(r"\b(is|are|come)( already)? (sorted|ordered|in)\b", plain) and "input/" in plain
-        if _DEMANDS_ORDER.search(plain) and _OF_THE_OUTPUT.search(plain) and not describes_input:
+        follows_output = "output/" in prompt.partition(sentence or "\n")[0] and _OF_WHAT_WAS_NAMED.search(plain)
+        if _DEMANDS_ORDER.search(plain) and (_OF_THE_OUTPUT.search(plain) or follows_output) and not describes_input:
             yield sentence.strip()
 
 
@@ -109,6 +124,14 @@ def asks_for_bytes(prompt: str) -> bool:
 
 def asks_for_layout(prompt: str) -> bool:
     return asks_for_bytes(prompt) or bool(_LAYOUT.search(prompt))
+
+
+def asks_for_memory_order(prompt: str) -> bool:
+    return bool(_MEMORY_ORDER.search(prompt))
+
+
+def points_to_all_inputs(prompt: str) -> bool:
+    return bool(_ALL_INPUTS.search(prompt))
 
 
 def choices_offered(prompt: str, answer: str) -> int:

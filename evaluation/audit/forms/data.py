@@ -166,7 +166,7 @@ def other_leaf(leaf: Tree) -> Tree:
 def _changed_at(tree: Tree, steps: tuple[str, ...], change: Callable[[Tree], Tree]) -> Tree:
     if not isinstance(tree, dict | list):
         return tree if steps else change(tree)
-    copy = type(tree)(tree)
+    copy: Any = type(tree)(tree)
     for step, child in children(tree) if steps else ():
         if steps[0] in (ANY, label(step)):
             copy[step] = _changed_at(child, steps[1:], change)

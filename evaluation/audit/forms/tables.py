@@ -114,7 +114,8 @@ class TableForm(Form):
         """Where no check names a key, the first of several columns is taken for it."""
         for table in self._each_sheet:
             keys = len(self.key) or int(not self.graded and len(table.names) > 1)
-            yield Answers(list(map(" ".join, zip(*table.columns[:keys], strict=True))), table.columns[keys:])
+            labels = list(map(" ".join, zip(*table.columns[:keys], strict=True)))
+            yield Answers(labels, table.columns[keys:], names=table.names[keys:])
 
     def fakes(self) -> Iterator[Edit]:
         yield self.fake("with every value 0", self._filled(lambda cells: "0"))

@@ -11,6 +11,7 @@ from evaluation.audit.forms.form import Form
 from evaluation.audit.forms.texts import TextForm
 from evaluation.audit.report import Finding, Mend
 from evaluation.audit.subject import Subject
+from evaluation.audit.wording import mentions, words_of
 from evaluation.formats import companions_of, extension_of
 from evaluation.grading import run_check
 from evaluation.results import Outcome
@@ -52,6 +53,10 @@ class ModeAudit(Generic[SomeCheck]):
     def judged(self) -> bool:
         return self.check.uses_judge
 
+    @property
+    def reads_answer_key(self) -> bool:
+        return bool(self.check.references())
+
     def reads(self, name: str) -> bool:
         names = (each for own in self.check.deliverables() for each in self.subject.task.spec.accepted_names(own))
         return self.scripted or any(f"{name}/".startswith(f"{each}/") or companions_of(each, [name]) for each in names)
@@ -78,6 +83,19 @@ class ModeAudit(Generic[SomeCheck]):
     def ignores(self, part: Part) -> bool:
         """Whether the check says to leave out this part of its reference."""
         return False
+
+    def leaves_out(self, part: Part) -> bool:
+        """Naming what to grade leaves out the rest on purpose, but not a result that the prompt asks for."""
+        settings = self.check.to_dict()
+        if not self.ignores(part):
+            return False
+        if (
+            part.kind not in ("column", "array")
+            or settings.get("ignore")
+            or mentions(words_of(str(settings)), part.name)
+        ):
+            return True
+        return not (mentions(words_of(self.subject.prompt), part.name) and self.subject.sight.unmentioned([part.name]))
 
     def grades_whole(self, part: Part) -> bool:
         """Whether the check names this sheet or layer as a whole, so that its columns need no trials of their own."""

@@ -33,6 +33,10 @@ class ScriptAudit(ModeAudit[SomeScript]):
     def repeats(self) -> int:
         return 20 if _CHANCE.search(self._source) else 4
 
+    @property
+    def reads_answer_key(self) -> bool:
+        return "reference" in self._source
+
     def edits(self, good: dict[str, Path]) -> Iterator[Edit]:
         for name, path in good.items():
             with suppress(UnreadableFile):  # it is not what its ending says, which is the script's business

@@ -21,6 +21,9 @@ RESULT = json.dumps({"mean": 192.404, "doses": [dict(zip(ROWS[0], row, strict=Tr
 IN_JSON = TABLE.keys(output="r.json", reference="r.json").having(
     {"reference/doses.csv": None, "reference/r.json": RESULT}
 )
+BY_METRIC = TABLE.keys(mode="metric", abs=None, column="dose", metric="mae", at_most=1).having(
+    {"reference/doses.csv": WITH_COST}
+)
 FIRST_TWO = "two = lambda text: sorted(row.split(',')[:2] for row in text.split())\nscore = two(given) == two(right)"
 
 
@@ -51,6 +54,9 @@ def unread(sample, *names):
         "a figure above a table": unread(
             TWO_SHEETS.having({"reference/m.xlsx": workbook({"Doses": [["Mean", 192.4], [], *ROWS]})}),
             "m.xlsx: figures in B1 of Doses",
+        ),
+        "a column that the prompt asks for beside a metric": unread(
+            BY_METRIC.saying("Predict the cost too."), "doses.csv: column cost"
         ),
         "a field": unread(IN_JSON, "r.json: field mean"),
         "a table of a database": unread(
@@ -86,6 +92,10 @@ def test_what_nothing_reads_is_named(sample, tmp_path):
 @cases(
     {
         "a column": (TABLE.keys(ignore_columns=["cost"]).having({"reference/doses.csv": WITH_COST}), "column cost"),
+        "a column that is asked for": (
+            TABLE.saying("Add the cost.").keys(ignore_columns=["cost"]).having({"reference/doses.csv": WITH_COST}),
+            "column cost",
+        ),
         "a field": (IN_JSON.keys(mode="fields", key=None, ignore=["mean"]), "field mean"),
         "an array": (
             TABLE.keys(mode="array", key=None, output="a.npz", reference="a.npz", ignore=["seed"]).having(

@@ -26,6 +26,30 @@ RESULTS = (
 )
 
 
+PAY = [
+    (f"E-{at * 7 + 101}", round(900 + at * 173.37, 2), round(40 + at * 8.31, 2), "AB"[at % 3 > 0]) for at in range(30)
+]
+HEADER = ("patient", "gross", "tax", "band")
+
+
+def as_csv(rows):
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+PAYROLL = TABLE.saying("Add gross, tax and band.").having({"reference/doses.csv": as_csv([HEADER, *PAY])})
+GROSS_ONLY = as_csv([HEADER[:2], *(row[:2] for row in PAY)])
+CHOSEN = [row[0] for row in PAY[3:20:3]]
+SELECTION = TABLE.keys(mode="overlap", abs=None).having(
+    {"input/weights.csv": GROSS_ONLY, "reference/doses.csv": "\n".join(["patient", *CHOSEN])}
+)
+FLOW = np.random.default_rng(1).gamma(3, 8, (20, 20)).cumsum(1)
+GRID = (
+    TABLE.keys(mode="array", key=None, output="q.npz", reference="q.npz")
+    .saying("Write output/q.npz.")
+    .having({"reference/doses.csv": None, "reference/q.npz": npz(q=FLOW)})
+)
+
+
 def lines(template, pairs=SHUFFLED):
     return "".join(template.format(name, value) + "\n" for name, value in pairs)
 
@@ -58,6 +82,16 @@ def database(pairs):
         }.items()
     }
     | {
+        "a long table on its side": PAYROLL.having({"input/a.csv": as_csv(zip(HEADER, *PAY, strict=True))}),
+        "thousands that are grouped": PAYROLL.having(
+            {"input/a.txt": "".join("{} | {:,.2f} | {} | {}\n".format(*row) for row in PAY)}
+        ),
+        "decimal commas": PAYROLL.having({"input/a.log": as_csv(PAY).replace(",", "; ").replace(".", ",")}),
+        "values that stand as their labels do": PAYROLL.having(
+            {"input/a.xml": "".join('<a id="{}" to="{}" of="{}" in="{}"/>\n'.format(*row) for row in PAY)}
+        ),
+        "a grid with more digits": GRID.having({"input/a.mat": matlab(dt=0.5, q=FLOW)}),
+        "a set of items in code": SELECTION.having({"software/a.py": f"KNOWN = {CHOSEN}"}),
         "one file for each row": TABLE.having({f"input/cases/{name}.txt": f"mg: {dose}" for name, dose in SHUFFLED}),
         "classes among those to learn from": CLASSIFY.having(
             {"input/all.db": database([*CLASSES.items(), *((f"img{at}", "cat") for at in range(100, 200))])}
@@ -88,6 +122,12 @@ def test_the_answer_in_another_layout_is_found(sample, tmp_path):
         "other classes": CLASSIFY.having(
             {"input/guess.csv": lines("{},{}", zip(CLASSES, sorted(CLASSES.values()), strict=True))}
         ),
+        "a column of a file that the prompt names": PAYROLL.saying("See input/a.csv.").having(
+            {"input/a.csv": GROSS_ONLY}
+        ),
+        "a column of any of the inputs": PAYROLL.saying("See the input folder.").having({"input/a.csv": GROSS_ONLY}),
+        "a given column, twice": PAYROLL.having({"input/weights.csv": GROSS_ONLY, "input/a.csv": GROSS_ONLY}),
+        "items that lie together in a longer list": SELECTION.having({"input/a.txt": f"{['E-3', *CHOSEN, 'E-9']}"}),
         "one of several results": RESULTS.having({"input/brief.txt": "The outlay is 88.25."}),
     }
 )
@@ -100,3 +140,9 @@ def test_every_input_that_could_not_be_searched_is_listed(tmp_path):
     report = TABLE.having(closed).audit(tmp_path)
     assert sorted(report.unsearched) == list(closed)
     assert report.untested[0].endswith(" and 2 more.")
+
+
+def test_a_column_of_results_in_a_file_that_the_prompt_does_not_mention_is_named(tmp_path):
+    sample = PAYROLL.having({"input/a.mat": matlab(x=np.array([row[1:3] for row in PAY]))})
+    (finding,) = static_findings(sample.build(tmp_path))
+    assert finding.message == "The values of gross and tax in reference/doses.csv can be read from input/a.mat."

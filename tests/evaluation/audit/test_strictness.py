@@ -1,11 +1,15 @@
 """Graders that fail honest work, and graders that let wrong numbers or a wrong order through."""
 
+import io
 import json
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from evaluation.audit import static_findings
+from evaluation.audit.values import Expected, too_tight
+from evaluation.audit.wording import demands_of_order
 from tests.evaluation.audit.tasks import BARS, CODE, DOSES, MEMO, SCRIPT, TABLE, VERIFIER, Sample, cases, chart
 from tests.evaluation.audit.test_coverage import ROWS, npz
 from tests.evaluation.building import workbook, zipped
@@ -30,6 +34,14 @@ REASONS = (
     "patient,dose,why\nP1,178.25,Renal function looks stable so nothing needs lowering here\n"
     "P2,241.49,Slightly underweight although the usual schedule remains entirely safe\n"
 )
+
+
+RAIN = np.random.default_rng(0).gamma(3, 8, (4, 5))
+
+
+def npy(values):
+    np.save(buffer := io.BytesIO(), values)
+    return buffer.getvalue()
 
 
 def found(report):
@@ -76,6 +88,12 @@ def test_a_grader_that_only_the_answer_key_passes_blocks(sample, tmp_path):
             {"reference/doses.csv": REASONS, "input/notes.txt": REASONS.replace("178.25", "").replace("241.49", "")}
         ),
         "steps have an order": TABLE.saying("Work through the patients in alphabetical order."),
+        "a rank is a column": TABLE.saying("Rank them by dose, in the column rank.").having(
+            {"reference/doses.csv": "patient,dose,rank\nP4,366.85,1\nP2,241.49,2\nP1,178.25,3\n"}
+        ),
+        "the order in memory is given": script("a.npy", npy(RAIN), "given == right").saying(
+            "Save it in C order, with all digits."
+        ),
         "any order will do": TABLE.saying("List the rows in any order."),
     }
 )
@@ -117,7 +135,7 @@ def test_an_order_that_a_script_does_not_grade_is_found(tmp_path):
         "a number that only ends in the answer": script("n.txt", "364\n", "given.strip().endswith(right.strip())"),
         "a number that only starts with the answer": script("n.txt", "364\n", "given.startswith(right.strip())"),
         "anything large enough": script("n.txt", "364\n", "int(given) >= int(right)"),
-        "anything small enough": script("n.txt", "364\n", "int(given) - int(right) < 1"),
+        "anything small enough": script("n.txt", "364\n", "0 < int(given) <= int(right)"),
     }
 )
 def test_a_script_that_compares_numbers_loosely_blocks(sample, tmp_path, request):
@@ -166,3 +184,42 @@ def test_a_bound_that_the_inputs_already_meet_blocks(sample, tmp_path, request):
 
 def test_an_audit_that_could_not_run_a_check_is_not_called_passed(tmp_path):
     assert (MEMO.audit(tmp_path / "a").standing, CODE.audit(tmp_path / "b").standing) == ("incomplete", "pass")
+
+
+@cases(
+    {
+        "In a.json, field ph must match to the last digit, as in 3.157.": script(
+            "a.json", '{"ph": 3.157}', "json.loads(given) == json.loads(right)"
+        ).saying("It is the mean."),
+        "In a.npy, the numbers must match to the last digit": Sample(
+            "Write the running sum of input/rain.npy to output/a.npy.",
+            [{"mode": "array", "output": "a.npy", "reference": "a.npy"}],
+            {"input/rain.npy": npy(RAIN), "reference/a.npy": npy(RAIN.cumsum(1).round(2))},
+        ),
+    }
+)
+def test_rounding_that_only_a_trial_shows_is_found(sample, tmp_path, request):
+    (finding,) = sample.audit(tmp_path).findings
+    assert finding.code == "tolerance-too-tight"
+    assert finding.message.startswith(request.node.callspec.id)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "demands"),
+    [
+        ("Rank the results by dose, with the highest at the top.", True),
+        ("Give them in ascending order of dose.", True),
+        ("The file should be sorted on dose.", True),
+        ("Put the one with the largest `dose` first.", True),
+        ("You need not sort the rows by dose.", False),
+        ("Sort the payments by date before you match them.", False),
+        ("List what is left when a payment covers interest first.", False),
+    ],
+)
+def test_a_demand_of_order_is_told_from_other_talk_of_order(sentence, demands):
+    assert list(demands_of_order(f"Write output/a.csv. {sentence}")) == [sentence] * demands
+
+
+def test_a_lone_figure_that_lost_its_last_zero_is_as_fine_as_those_beside_it():
+    mean, *others = (replace(Expected.exactly(text), abs=0.01) for text in ("70.5", "1250.53", "88.25"))
+    assert [len(list(too_tight([mean], beside=each))) for each in ([mean, *others], [mean])] == [0, 1]
