@@ -19,7 +19,7 @@ TOO_LONG = re.compile(
 PASSING_STATUSES = {408, 409, 429}
 
 
-@dataclass
+@dataclass(eq=False)
 class ProviderError(Exception):
     """`status` is None for an error inside a reply that began as a success. `words` may repeat the key."""
 
