@@ -78,7 +78,7 @@ def _measured_scales(crs: Any, bounds: np.ndarray, step: float) -> np.ndarray:
 
     globe, ellipsoid = crs.geodetic_crs, crs.get_geod()
     degree = np.degrees(globe.axis_info[0].unit_conversion_factor)  # some systems count in grads
-    x, y = np.meshgrid(*np.linspace(*bounds, _NODES).T, indexing="ij")
+    x, y = np.meshgrid(*(np.linspace(low, high, _NODES) for low, high in bounds.T), indexing="ij")
 
     def on_globe(east: float, north: float) -> np.ndarray:
         return np.array(transformer(crs, globe).transform(x + east, y + north)) * degree

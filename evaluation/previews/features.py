@@ -1,5 +1,6 @@
 """A map or a CAD drawing, drawn, and the table of each of its layers."""
 
+import re
 from itertools import cycle
 from pathlib import Path
 
@@ -24,6 +25,7 @@ _COLOURS = (
     (0, 146, 178), (120, 84, 52), (96, 140, 20), (84, 76, 196), (222, 96, 160), (40, 48, 60),
 )  # fmt: skip
 _BACKDROP = (150, 157, 168)
+_REFERENCE = re.compile(r".*(\$\d+\$|\|)")  # what CAD puts before the name of a layer from another drawing
 _DRAWN_ONLY = ("text_height", "rotation", "anchor")
 
 
@@ -126,6 +128,7 @@ def _table(layer: Layer, path: Path) -> Table:
 
 def _tail(name: str) -> str:
     """For the legend. The long names of a drawing's layers tend to start alike."""
+    name = _REFERENCE.sub("…", name)
     return name if len(name) <= 17 else f"…{name[-15:]}"
 
 

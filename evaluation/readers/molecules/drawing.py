@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 from rdkit import rdBase
@@ -58,7 +59,7 @@ def _structure(smiles: str) -> Image.Image | str:
     if molecule.GetNumAtoms() > _MOST_ATOMS_DRAWN:
         return f"{molecule.GetNumAtoms():,} atoms, too many to draw"
     canvas = rdMolDraw2D.MolDraw2DCairo(_WIDTH, _HEIGHT)
-    options = canvas.drawOptions()
+    options: Any = canvas.drawOptions()
     options.addStereoAnnotation, options.fixedBondLength, options.minFontSize = True, 28, 10
     options.useAvalonAtomPalette()  # its halogens and sulfur are dark enough to read
     try:

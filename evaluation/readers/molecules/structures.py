@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
+from typing import Any
 
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdqueries
@@ -25,14 +26,14 @@ _CHARGE_SEPARATED = Chem.MolFromSmarts("[S,P,Se;+,+2]-[O-]")  # programs differ 
 _OLD_WEDGES = re.compile(r"^(M  V30 [\d ]+ CFG=)([46])\b", re.MULTILINE)  # Open Babel puts V2000's codes into V3000
 _NUMBERED = rdqueries.HasPropQueryAtom("molAtomMapNumber")
 
-_PARSING = Chem.SmilesParserParams()
+_PARSING: Any = Chem.SmilesParserParams()  # RDKit's stubs give its options the wrong types
 _PARSING.parseName = False  # or "CCO or CCN" would be ethanol
 _PARSING.sanitize = _PARSING.removeHs = False
 
-_HYDROGENS = Chem.RemoveHsParameters()
+_HYDROGENS: Any = Chem.RemoveHsParameters()
 _HYDROGENS.removeDefiningBondStereo = True  # or the N-H of an amidine would count only where it is drawn
 
-_KEKULE = Chem.SmilesWriteParams()
+_KEKULE: Any = Chem.SmilesWriteParams()
 _KEKULE.doKekule = True
 
 

@@ -29,7 +29,7 @@ def draw_differences(comparison: Comparison) -> bytes | None:
     shown = [each for each in placed if each.expected.crs == worst.expected.crs]
     marks = sorted((mark for each in shown for mark in _marks(each)), key=lambda mark: list(_LEGEND).index(mark[0]))
     marks = [(colour, layer) for colour, layer in marks if len(layer.vertices)]
-    wrong = np.concatenate([layer.geometries for colour, layer in marks if colour != _RIGHT] or [[None]])
+    wrong = np.concatenate([np.empty(0, object), *(layer.geometries for colour, layer in marks if colour != _RIGHT)])
     key = bounds_of(each.expected for each in shown)
     whole = bounds_of([comparison.backdrop, *(layer for _, layer in marks)])
     is_far = _size(whole) > _FURTHEST * _size(key) > 0
