@@ -26,8 +26,8 @@ from evaluation.audit import audit
 from evaluation.task import load_task
 
 NO_FLAW = "sound"
-# A script is run in a sandbox for every trial, so such tasks are drawn once, and the others more often.
-SCRIPTED = {"verifier", "main.py", "executable", "behavioral"}
+# A script costs a sandbox for every trial, and an example is the same in every draw.
+DRAWN_ONCE = {"verifier", "main.py", "executable", "behavioral", "features", "notes", "sound"}
 DRAWS_WITH_FLAW, DRAWS_WITHOUT = 2, 4
 
 
@@ -57,7 +57,7 @@ def cases(seed: int) -> Iterator[Case]:
             for draw in range(1, (DRAWS_WITHOUT if kind == NO_FLAW else DRAWS_WITH_FLAW) + 1):
                 case = Case(kind, f"{name} {draw}", make(Random(f"{seed} {kind} {name} {draw}")))
                 yield case
-                if case.mode in SCRIPTED:
+                if case.mode in DRAWN_ONCE:
                     break
 
 

@@ -195,6 +195,12 @@ def leaks(ways: dict[str, Leak]) -> dict[str, Maker]:
     return {name: partial(leaked, leak=leak) for name, leak in ways.items()}
 
 
+def key_in_a_zip(rng: Random, make: Maker) -> Draft:
+    draft = make(rng)
+    key = [content for name, content in draft.files.items() if name.startswith("reference/")]
+    return draft.holding({"input/old.zip": files.as_zip({f"{at}.bak": content for at, content in enumerate(key)})})
+
+
 def figures_in_a_log(rng: Random) -> Draft:
     work = study(rng)
     log = files.lines(f"[info] {name.replace('_', ' ')} is {value}" for name, value in work.summary().items())
@@ -388,6 +394,7 @@ FLAWS = {
             "table": partial(second_file, make=sound.table),
             "picture": partial(second_file, make=sound.visual),
             "memo": partial(second_file, make=sound.phrases),
+            **{name: partial(second_file, make=make) for name, make in sound.EXAMPLES.items()},
             "verifier": partial(second_file, make=sound.SOUND["verifier of a number"]),
         },
     ),
@@ -403,7 +410,12 @@ FLAWS = {
             **scripted("text", compared_as_saved, endings=["json", "xml"]),
         },
     ),
-    "leak, stored": Flaw(LEAK, leaks(STORED) | {"grid in a .mat": grid_in_a_mat}),
+    "leak, stored": Flaw(
+        LEAK,
+        leaks(STORED)
+        | {"grid in a .mat": grid_in_a_mat}
+        | {f"{name} in a zip": partial(key_in_a_zip, make=make) for name, make in sound.EXAMPLES.items()},
+    ),
     "leak, spread": Flaw(LEAK, leaks(SPREAD)),
     "leak, reordered": Flaw(LEAK, leaks(REORDERED)),
     "leak, restated": Flaw(

@@ -1,7 +1,9 @@
 """Tasks with nothing wrong in them. Many look like a flawed task, as real ones do."""
 
+import tomllib
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -485,8 +487,19 @@ def scripted_archive(rng: Random, mode: str) -> Draft:
     return scripts.graded_by(Draft(prompt, [], contents), mode, "counts.zip", scripts.MEMBERS)
 
 
+def example(rng: Random, name: str) -> Draft:
+    """For the modes that have no generator here. It is the same for every seed."""
+    folder = Path(__file__).parents[2] / "examples" / name
+    contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    settings = tomllib.loads(contents.pop("task.toml").decode())
+    return Draft(settings.pop("prompt"), settings.pop("check"), contents, settings)
+
+
 Maker = Callable[[Random], Draft]
-SOUND: dict[str, Maker] = {
+EXAMPLES: dict[str, Maker] = {
+    name: partial(example, name=name) for name in ("flooded-parcels", "melody-transcription", "jingle-mixdown")
+}
+SOUND: dict[str, Maker] = EXAMPLES | {
     "table": table,
     "rounded as the prompt says": table_rounded_as_told,
     "words about order that ask for none": table_in_any_order,
