@@ -8,10 +8,11 @@ from tempfile import TemporaryDirectory
 
 import tomli_w
 
+from benchmarks.ale_graders import scorer_main
 from benchmarks.ale_graders.case import HEADING, Case, Explanation, Trial
 from benchmarks.ale_graders.files import by_name, save
 from benchmarks.ale_graders.standard_trials import KEY
-from evaluation.ale.checkout import LINUX, Checkout
+from evaluation.ale.checkout import Checkout
 from evaluation.ale.code import TREE, Code
 from evaluation.ale.main_py import MAIN
 from evaluation.errors import GraderFailure, MissingPart
@@ -73,7 +74,7 @@ def _ale_task(case: Case, checkout: Checkout, root: Path) -> Task:
     save(root / "data" / "reference", by_name(*case.ale_key))
     save(root / "data" / "input", by_name(*case.inputs))
     folder = checkout.folders[case.id]
-    if not checkout.is_in(LINUX, case.id):
+    if hasattr(scorer_main, folder.name):
         folder = _with_our_main(folder, root / case.id)
     return load_task(folder, root / "data")
 
@@ -81,7 +82,7 @@ def _ale_task(case: Case, checkout: Checkout, root: Path) -> Task:
 def _with_our_main(original: Path, folder: Path) -> Path:
     code = Code.of(original)
     files = code.own | {f"{TREE}/{name}": path for name, path in code.helpers.items()}
-    files |= {"ale_main.py": code.own[MAIN], MAIN: Path(__file__).with_name("windows_main.py")}
+    files |= {"ale_main.py": code.own[MAIN], MAIN: Path(scorer_main.__file__)}
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / name)

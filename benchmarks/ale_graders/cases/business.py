@@ -12,6 +12,7 @@ from benchmarks.ale_graders.case import (
     Case,
     Cause,
     check,
+    condition,
     only_ale,
     only_ours,
     present,
@@ -30,10 +31,11 @@ def balance_sheet() -> Case:
         "shareholders_equity": {"deficit": -1200, "total_shareholders_equity": total - loans},
     }
     file = File("balance_sheet.json", {"metadata": about | {"currency": "USD", "unit": "millions"}, sheet: figures})
+    unit = condition("metadata.unit", "one_of", "millions, USD_millions")
     return Case(
         "business_finance/financial_stmt_reconstruction_aapl_fy2024",
         output=(file,),
-        checks=(check("fields", file),),
+        checks=(check("fields", file, ignore=["metadata.unit"], conditions=[unit]),),
         ale_key=(file.named("aapl_fy2024_balance_sheet_reference.json"),),
         right={
             "a figure with a decimal point": file.set(sheet, "assets", "plant", to=float(plant)),
@@ -49,7 +51,6 @@ def balance_sheet() -> Case:
         explained={
             "a byte order mark": MARK,
             "a figure as text": NUMBER_AS_TEXT,
-            "the unit's other name": only_ale(Cause.SPELLING, "ALE lists two names, and `fields` takes one text."),
         },
     )
 

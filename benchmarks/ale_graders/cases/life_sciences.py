@@ -131,7 +131,7 @@ def merged_peaks() -> Case:
         "life_sciences/genomic_interval_processing_1",
         output=(peaks, summary, commands),
         checks=(
-            check("tabular", peaks, key=["chrom", "start"], ordered=True),
+            check("tabular", peaks, key=["chromosome", "start"], ordered=True),
             check("fields", summary),
             phrases(commands, "bedtools | sort | awk | python | python3"),
         ),

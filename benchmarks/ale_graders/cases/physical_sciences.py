@@ -141,7 +141,7 @@ def potency_table() -> Case:
     return Case(
         "physical_sciences/lenacapavir_sar_table2_extraction",
         output=(file,),
-        checks=(check("tabular", file, key=["Ligand_ID"], text_columns=["EC50_MT4"]),),
+        checks=(check("tabular", file, key=["Ligand_ID"], text_columns=["EC50_MT4"], structure_columns=["SMILES"]),),
         ale_key=(file,),
         right={
             "atoms in another order": file.set(0, "SMILES", to="OC(=O)c1ccccc1C"),
@@ -154,7 +154,8 @@ def potency_table() -> Case:
             "a ring left open": file.set(3, "SMILES", to="FC(F)(F)c1cnn(C)c"),
             "a potency with a digit less": file.set(2, "EC50_MT4", to="3.1"),
         },
-        explained=FIXED_HEADER,
+        explained=FIXED_HEADER
+        | {"another tautomer": only_ale(Cause.MEASURE, "ALE's InChIKey joins tautomers, and we keep them apart.")},
     )
 
 

@@ -26,8 +26,7 @@ def resampled_mask() -> Case:
             check("tabular", figures, by_position=True, abs=1e-6),
             present(screenshot),
         ),
-        ale_key=(figures,),
-        inputs=(volume(scores, name="statmap_z_2mm.nii.gz"),),
+        ale_key=(figures, volume(scores, name="statmap_z_2mm.nii.gz")),
         right={
             "a mask of floats": volume(region.astype(np.float32)),
             "a mask of 255": volume(region * 255),
@@ -74,6 +73,7 @@ def coded_posts() -> Case:
         },
         opposite=("rows reversed", "columns reversed"),
         explained={
+            "codes as true and false": only_ale(Cause.SPELLING, "ALE reads TRUE as 1, and in `cells` the type counts."),
             "zeros left empty": only_ale(Cause.SPELLING, "ALE reads an empty cell as 0."),
         },
     )

@@ -36,7 +36,8 @@ def causes_in_pair(comparison: ColumnComparison, expected: str, given: str) -> I
     name = comparison.expected.name
     if comparison.as_written or is_code(expected):
         if len(expected) <= _LONGEST_CODE:
-            yield Cause("code", f"{expected} in {name} is compared as it is written, and not as a number.")
+            unlike = ", and not as a number" if comparison.expected.number(expected) or is_code(expected) else ""
+            yield Cause("code", f"{expected} in {name} is compared as it is written{unlike}.")
         return
     dates = comparison.expected.dates(expected) + comparison.given.dates(given)
     if len(dates) == 2 and dates[0][2:] == dates[1][2:] and not (dates[0][:4] in expected and dates[1][:4] in given):

@@ -1,6 +1,6 @@
-"""The main.py that stands in for a Windows task's own. It runs only in the sandbox, beside a copy of that task's code.
+"""The main.py that stands in for a task's own. It runs only in the sandbox, beside a copy of that task's code.
 
-Such a task's evaluate() builds Windows paths and commands around a scorer in plain Python. This calls that scorer.
+These tasks need Windows or a desktop only for the steps around a scorer in plain Python. This calls that scorer.
 """
 
 import json
@@ -47,6 +47,10 @@ def ecg_superclass_ptbxl(output: Path, reference: Path) -> float:
         return 0
     tables = {"agent_csv": given.read_text("utf-8"), "reference_csv": (reference / given.name).read_text("utf-8")}
     return score_prediction_tables(**tables, expected_labels=EXPECTED_LABELS, threshold=0.65).score
+
+
+def scene2_resample(output: Path, reference: Path) -> float:
+    return _reported("verify_outputs.py", input_dir=reference, reference_dir=reference, output_dir=output)
 
 
 def lenacapavir_sar_table2_extraction(output: Path, reference: Path) -> float:
