@@ -1,5 +1,6 @@
 """An agent that is a shell line: somebody else's harness, or a script."""
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from evaluation.assignment import Assignment
 from evaluation.errors import GraderFailure, MissingPart, OutOfCredit
 from evaluation.models.endpoints import Endpoint
 from evaluation.prices import Budget
-from evaluation.sandbox.interface import KILLED, Ending, Log, Run
+from evaluation.sandbox.interface import KILLED, Ending, Run, Stop
 from evaluation.workplace import Halted
 
 if TYPE_CHECKING:
@@ -27,7 +28,8 @@ class CommandHarness:
     """With an `endpoint`, or on a task with a desktop, the command is given a gateway.
 
     `settings` are further environment variables. `mounts` are host folders, each by its absolute path in the sandbox.
-    `image` is the digest of the image to work in, where the task names none.
+    `image` is the digest of the image to work in, where the task names none. A command that has not called its model
+    after `first_call_seconds` is stopped.
     """
 
     command: str
@@ -38,6 +40,7 @@ class CommandHarness:
     settings: Mapping[str, str] = field(default_factory=dict, hash=False)
     mounts: Mapping[str, Path] = field(default_factory=dict, hash=False)
     image: str | None = None
+    first_call_seconds: float = math.inf
 
     def require_private_access(self) -> None:
         if self.endpoint:
@@ -45,45 +48,53 @@ class CommandHarness:
 
     def work(self, assignment: Assignment) -> Ending:
         if not self.endpoint and not assignment.workplace.desktop:
-            return _if_it_started(self._run(assignment, assignment.log, {}))
+            return _if_it_started(self._run(assignment, None, {}))
         from evaluation.gateway.serving import open_gateway  # a web server, which a plain script need not wait for
 
         with open_gateway(assignment, self.endpoint) as gateway:
-            run = self._run(assignment, _watching(assignment.log, gateway.relay), gateway.settings())
-        if not (relay := gateway.relay):
-            return _if_it_started(run)
-        answered = bool(assignment.meter.steps)
-        if relay.failure and (isinstance(relay.failure, OutOfCredit) or not answered):
-            raise relay.failure
-        if not answered:
-            ending = _if_it_started(run)
-            raise GraderFailure(f"The harness {ending.describe()} before it got a reply from the model. {_quote(run)}")
-        if relay.spent:
-            return replace(run.ending, stop=relay.spent)
-        if relay.failure and not run.ending.clean:
-            raise relay.failure  # it gave up for want of a model, which is not its fault
-        return run.ending
+            run = self._run(assignment, gateway.relay, gateway.settings())
+        return _if_it_had_a_model(run, gateway.relay) if gateway.relay else _if_it_started(run)
 
-    def _run(self, assignment: Assignment, log: Log, gateway: Mapping[str, str]) -> Run:
-        started, settings = time.monotonic(), {**self.settings, **gateway}
+    def _run(self, assignment: Assignment, relay: "Relay | None", gateway: Mapping[str, str]) -> Run:
+        started, settings, latest = time.monotonic(), {**self.settings, **gateway}, ""
+
+        def log(text: str) -> None:
+            nonlocal latest
+            latest = (latest + text)[-KEPT_BYTES:]
+            assignment.log(text)
+            if relay:
+                _stop_if_due(relay, overdue=time.monotonic() - started > self.first_call_seconds)
+
         try:
             run = assignment.workplace.run(self.command, assignment.seconds, assignment.prompt.encode(), log, settings)
         except Halted as halted:
-            return Run(Ending(KILLED, time.monotonic() - started, halted.stop), b"", b"", stdout_cut=True)
+            run = Run(Ending(KILLED, time.monotonic() - started, halted.stop), latest.encode(), b"", stdout_cut=True)
         if not self.endpoint and (printed := run.stdout[-KEPT_BYTES:] + run.stderr[-KEPT_BYTES:]):
             assignment.recorder.add("agent", message=printed.decode(errors="replace"))  # all that is known of it
         return run
 
 
-def _watching(log: Log, relay: "Relay | None") -> Log:
-    def watching(text: str) -> None:
-        log(text)
-        if relay and isinstance(failure := relay.failure, OutOfCredit):
-            raise failure  # a harness would try again until its time was up
-        if relay and relay.spent:
-            raise Halted(relay.spent)
+def _stop_if_due(relay: "Relay", overdue: bool) -> None:
+    if isinstance(failure := relay.failure, OutOfCredit):
+        raise failure  # a harness would try again until its time was up
+    if relay.spent:
+        raise Halted(relay.spent)
+    if overdue and not relay.asked:
+        raise Halted(Stop.TIME)
 
-    return watching
+
+def _if_it_had_a_model(run: Run, relay: "Relay") -> Ending:
+    """Raises where the harness lacked its model, since that says nothing about how good it is."""
+    if relay.failure and (isinstance(relay.failure, OutOfCredit) or not relay.answered):
+        raise relay.failure
+    if not relay.answered:
+        ending = _if_it_started(run)
+        raise GraderFailure(f"The harness {ending.describe()} before it got a reply from the model. {_quote(run)}")
+    if relay.spent:
+        return replace(run.ending, stop=relay.spent)
+    if relay.failure and not run.ending.clean:
+        raise relay.failure
+    return run.ending
 
 
 def _if_it_started(run: Run) -> Ending:

@@ -6,10 +6,11 @@ from evaluation.errors import MissingPart
 from evaluation.harness import CommandHarness
 from evaluation.harnesses.installation import installed_folder, installed_version, installed_versions, program_of
 from evaluation.harnesses.presets import Preset, named_preset
-from evaluation.models.endpoints import Endpoint
+from evaluation.models.endpoints import Endpoint, Provider
 from evaluation.prices import Budget
 
 MOUNT = "/opt/harness"
+FIRST_CALL_SECONDS = 600
 
 
 def harness_agent(
@@ -28,11 +29,25 @@ def harness_agent(
         "LASTEXAM_HARNESS": MOUNT,
         "LASTEXAM_PROGRAM": f"{MOUNT}/{program_of(preset, folder)}",
         "LASTEXAM_PROVIDER": endpoint.provider.value,
+        "LASTEXAM_API": _api(endpoint),
         "LASTEXAM_EFFORT": effort or "",
     }
     return CommandHarness(
-        preset.command, endpoint, budget, preset.title, version=version, settings=settings, mounts={MOUNT: folder}
+        preset.command,
+        endpoint,
+        budget,
+        preset.title,
+        version=version,
+        settings=settings,
+        mounts={MOUNT: folder},
+        first_call_seconds=FIRST_CALL_SECONDS,
     )
+
+
+def _api(endpoint: Endpoint) -> str:
+    if endpoint.provider is Provider.ANTHROPIC:
+        return "messages"
+    return "responses" if endpoint.uses_responses else "chat"
 
 
 def _require_fit(preset: Preset, endpoint: Endpoint, effort: str | None) -> None:

@@ -11,7 +11,7 @@ from evaluation.prices import Budget, Usage
 from evaluation.sandbox import Stop
 from evaluation.trajectory import Trajectory
 from tests.evaluation.building import build_task
-from tests.model_server import API_KEY, Http, ModelServer, Said, call, refused
+from tests.model_server import API_KEY, Http, ModelServer, Said, Silence, call, refused
 
 HARNESS = """
 import json, os, subprocess, sys, urllib.request
@@ -115,6 +115,18 @@ def test_a_harness_that_never_gets_a_reply_has_no_score(task, out, model, line, 
         run_agent(task, CommandHarness(line, model.endpoint(), budget), out)
     assert len(str(failure.value)) < 1200
     assert finished_work(out) is None
+
+
+def test_a_harness_that_hangs_before_its_first_call_is_not_waited_for(task, out, model):
+    with pytest.raises(GraderFailure, match=r"ran out of time before it got a reply .*\nConnecting$"):
+        run_agent(task, CommandHarness("echo Connecting; sleep 600", model.endpoint(), first_call_seconds=1), out)
+
+
+def test_a_model_that_stays_silent_until_the_time_is_up_gives_no_score(task, out, model, monkeypatch):
+    monkeypatch.setattr("evaluation.gateway.serving.PATIENCE_SECONDS", 0)
+    model.answer(Silence())
+    with pytest.raises(GraderFailure, match=r"no reply|before it got a reply"):
+        run_agent(task, CommandHarness(RUN, model.endpoint(), Budget(seconds=1)), out)
 
 
 def test_a_harness_whose_first_request_is_refused_has_no_score_though_it_exits_cleanly(task, out, model):
