@@ -21,5 +21,5 @@ class MissingPart(GraderFailure):
     """A sandbox or model is not set up. The message names the fix; retrying is no use until an operator acts."""
 
 
-class OutOfCredit(GraderFailure):
+class OutOfCredit(MissingPart):
     """A provider's credit or quota has run out. The message has its words; retrying is no use until somebody pays."""

@@ -95,6 +95,7 @@ class Budget:
     seconds: float | None = None
     steps: int | None = None
     cost_usd: float | None = None
+    price: Price | None = None  # in place of the operator's, where somebody else pays
 
     def seconds_within(self, task_limit: float) -> float:
         return min(self.seconds or task_limit, task_limit)
@@ -104,6 +105,7 @@ class Meter:
     """Adds up one run's calls to a model, from any thread, and says when steps or money have run out."""
 
     def __init__(self, budget: Budget, price: Price | None) -> None:
+        price = budget.price or price
         if budget.cost_usd is not None and price is None:
             raise MissingPart(f"A cost budget needs the model's price. Add it to {PRICES_SETTING}.")
         self.budget, self.price = budget, price

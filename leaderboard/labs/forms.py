@@ -5,9 +5,12 @@ from django.core.validators import URLValidator
 
 from leaderboard.entries.forms import LONGEST_REASON
 from leaderboard.models import RunRequest, TaskSet
+from leaderboard.runs.agents import installed_presets
 from leaderboard.runs.campaigns import MAX_REPEATS
 from leaderboard.runs.forms import LARGEST, SettingsForm
 from portal.forms import LineField
+from portal.models import Person
+from portal.uploads.forms import UploadField
 from review.models import Tier
 
 
@@ -48,6 +51,23 @@ class RequestForm(SettingsForm):
     note = forms.CharField(
         label="A note for the operator", max_length=LONGEST_REASON, required=False, widget=forms.Textarea({"rows": 2})
     )
+
+    def __init__(self, lab: Person, *data: Any, **options: Any) -> None:
+        super().__init__(*data, **options)
+        self.fields["preset"].choices = [("", "The built-in agent, or your image"), *installed_presets()]  # type: ignore[attr-defined]
+        self.fields[
+            "command"
+        ].help_text = (
+            "This shell line starts it. It gets the prompt as its input, and reaches the model through our gateway."
+        )
+        self.fields["archive"] = UploadField(
+            owner=lab,
+            accept=".tar,.gz,.tgz",
+            label="Image",
+            required=False,
+            help_text="An OCI archive, or what “docker save” writes. For tasks that bring an image of their own, "
+            "keep the harness whole under /opt/harness.",
+        )
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

@@ -42,7 +42,7 @@ def lacks_key(request: RunRequest) -> bool:
 def forget_unused_keys() -> None:
     """Call it in the transaction that ends a request or a run."""
     under_way = Q(request__campaign__in=PlannedAttempt.objects.awaited().values("campaign"))
-    EndpointKey.objects.exclude(request__status=RunRequest.Status.WAITING).exclude(under_way).delete()
+    EndpointKey.objects.exclude(request__status__in=RunRequest.UNDECIDED).exclude(under_way).delete()
 
 
 def _cipher() -> Fernet:

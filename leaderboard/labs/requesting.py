@@ -1,5 +1,8 @@
 """Asking for a run, and deciding on that. Nothing is sent to any endpoint before an operator has approved."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -15,12 +18,16 @@ from leaderboard.labs.keys import forget_unused_keys, lacks_key, store_key
 from leaderboard.models import Agent, Entry, Release, RunRequest
 from leaderboard.pool.releases import hold_current_release
 from leaderboard.runs import campaigns
-from leaderboard.runs.agents import BUILT_IN, checked_agent, register_agent
+from leaderboard.runs.agents import BUILT_IN, complete_agent, register_agent, registered_as
 from leaderboard.runs.cancelling import cancel_unmade
+from portal.drafts.errands import uploaded
 from portal.events import record
-from portal.models import Person, Role
+from portal.images.storing import remove_image, store_image
+from portal.jobs import Run, enqueue
+from portal.models import Image, Person, Role, Upload
 from portal.plain_text import plain
 from portal.refusals import Refused
+from portal.uploads.receiving import discard
 
 MAX_WAITING = 5
 
@@ -32,8 +39,8 @@ def requests_for(person: Person) -> QuerySet[RunRequest]:
 
 
 @transaction.atomic
-def ask_for_run(lab: Person, request: RunRequest, key: str = "") -> RunRequest:
-    """`request` is given unsaved. A key with no address is one for the provider's own address."""
+def ask_for_run(lab: Person, request: RunRequest, key: str = "", image: Upload | None = None) -> RunRequest:
+    """`request` is given unsaved. A key with no address is for the provider's own. `image` holds the lab's harness."""
     if not lab.has_role(*ENTRANTS):
         raise Refused("Only an agent developer can ask for a run.", status=403)
     if not (release := hold_current_release()):
@@ -41,18 +48,39 @@ def ask_for_run(lab: Person, request: RunRequest, key: str = "") -> RunRequest:
     campaigns.variants_in(release, request.set, request.tier)
     request.by, request.needs_key = lab, bool(key)
     _settle_endpoint(request)
+    if bool(image) != bool(request.command):
+        raise Refused("Your own harness needs both its image and its command.", "command" if image else "archive")
     if request.is_built_in:
         request.harness = f"{BUILT_IN} ({request.harness})" if request.harness else BUILT_IN
-    entry, agent = _unsaved(request)
-    _refuse_others_agent(lab, checked_agent(entry, agent))
-    request.harness, request.preset_version = entry.harness, agent.preset_version
+    agent = _unsaved_agent(request)
+    request.harness, request.preset_version = agent.entry.harness, agent.preset_version
+    request.status = Status.READING if image else Status.WAITING
     _refuse_repeated(lab, request)
     request.save()
     if key:
         store_key(request, key)
     record("run-requested", f"Asked for a run of {request.agent_name}", lab, request=request.pk)
-    notices.tell_operators(request)
+    if image:
+        enqueue(read_image, after=image.job, request=request.pk, upload=str(image.pk))
+    else:
+        _put_to_operators(request)
     return request
+
+
+def read_image(run: Run, request: int, upload: str) -> None:
+    """An image that cannot be used is the lab's to mend, so no operator is asked."""
+    asked, image = RunRequest.objects.get(pk=request), None
+    try:
+        image = store_image(uploaded(upload), asked.harness, asked.by, log=lambda _: run.progress(1, 0, "Unpacking"))
+        with run.finishing():
+            if RunRequest.objects.filter(pk=request, status=Status.READING).update(status=Status.WAITING, image=image):
+                _put_to_operators(RunRequest.objects.get(pk=request))
+    except Refused as refusal:
+        with run.finishing(), suppress(Refused):  # it may have been withdrawn meanwhile
+            notices.tell_decision(_close(None, asked, Status.REFUSED, str(refusal)))
+    _remove_if_unused(asked.by, image)
+    if arrived := Upload.objects.filter(pk=upload).first():
+        discard(arrived)
 
 
 def reach_on(request: RunRequest, release: Release) -> Reach:
@@ -66,10 +94,9 @@ def approve(operator: Person, request: RunRequest, release: Release) -> None:
     require_operator(operator)
     if hold_current_release() != release:
         raise Refused("Another release has been published. Look again at what the run would disclose.", status=409)
-    request = _decided(operator, request, Status.APPROVED)
-    entry, agent = _unsaved(request)
-    _refuse_others_agent(request.by, checked_agent(entry, agent))
-    agent = register_agent(operator, entry, agent)
+    request = _decided(operator, request, Status.APPROVED, among=[Status.WAITING])
+    _refuse_others_agent(agent := _unsaved_agent(request))
+    agent = register_agent(operator, agent.entry, agent)
     request.campaign = campaigns.start_campaign(
         operator, agent, release, request.set, request.tier, request.repeats, requested=True
     )
@@ -84,8 +111,7 @@ def decline(operator: Person, request: RunRequest, reason: str) -> None:
     require_operator(operator)
     if not (reason := plain(reason).strip()):
         raise Refused("Say why. The lab reads this.", field="reason")
-    request = _decided(operator, request, Status.DECLINED, reason)
-    forget_unused_keys()
+    request = _close(operator, request, Status.DECLINED, reason)
     record("run-declined", f"Declined the run of {request.agent_name}: {reason}", operator, request=request.pk)
     notices.tell_decision(request)
 
@@ -98,8 +124,7 @@ def withdraw(lab: Person, request: RunRequest) -> None:
         if not cancel_unmade(lab, request.campaign):
             raise Refused("This run has already ended.", status=409)
         return
-    _decided(lab, request, Status.WITHDRAWN)
-    forget_unused_keys()
+    _close(lab, request, Status.WITHDRAWN)
     record("run-request-withdrawn", f"Withdrew the request for {request.agent_name}", lab, request=request.pk)
 
 
@@ -125,7 +150,7 @@ def may_go_on(request: RunRequest) -> bool:
     if campaign := request.campaign:
         is_open = not campaign.cancelled_at and campaign.planned.unmade().exists()
         return is_open and (bool(campaign.paused_because) or lacks_key(request))
-    return request.status == Status.WAITING and lacks_key(request)
+    return request.status in RunRequest.UNDECIDED and lacks_key(request)
 
 
 def _settle_endpoint(request: RunRequest) -> None:
@@ -152,13 +177,21 @@ def _refuse_unfit_for_our_endpoint(request: RunRequest) -> None:
         raise Refused(f"This site has no endpoint for {request.endpoint}. Give a key of your own.", "key") from missing
 
 
-def _unsaved(request: RunRequest) -> tuple[Entry, Agent]:
+def _unsaved_agent(request: RunRequest) -> Agent:
     names = {name: getattr(request, name) for name in ("harness", "effort", "organisation")}
-    return Entry(owner=request.by, own_endpoint=bool(request.base_url), **names), Agent(**request.settings)
+    agent = Agent(**request.settings)
+    complete_agent(Entry(owner=request.by, own_endpoint=bool(request.base_url), **names), agent)
+    return agent
 
 
-def _refuse_others_agent(lab: Person, same: Agent | None) -> None:
-    if same and same.entry.owner != lab:
+def _put_to_operators(request: RunRequest) -> None:
+    _refuse_others_agent(_unsaved_agent(request))
+    notices.tell_operators(request)
+
+
+def _refuse_others_agent(agent: Agent) -> None:
+    same = registered_as(agent)
+    if same and same.entry.owner != agent.entry.owner:
         raise Refused(f"{same} is registered for somebody else. Add a word to tell yours apart.", "harness", 409)
     if same and same.entry.withdrawn_at:
         raise Refused(f"The entry {same} has been withdrawn, and takes no more runs.", "harness", 409)
@@ -166,7 +199,7 @@ def _refuse_others_agent(lab: Person, same: Agent | None) -> None:
 
 def _refuse_repeated(lab: Person, request: RunRequest) -> None:
     Person.objects.select_for_update(no_key=True).get(pk=lab.pk)
-    waiting = list(lab.run_requests.filter(status=Status.WAITING))
+    waiting = list(lab.run_requests.filter(status__in=RunRequest.UNDECIDED))
     for each in waiting:
         if (each.agent_name, each.scope) == (request.agent_name, request.scope):
             raise Refused(f"{each} asks for this run already. Withdraw it if you want to change it.", status=409)
@@ -181,10 +214,29 @@ def _own(lab: Person, request: RunRequest) -> RunRequest:
     return RunRequest.objects.select_for_update(no_key=True).get(pk=request.pk)
 
 
-def _decided(by: Person, request: RunRequest, status: Status, reason: str = "") -> RunRequest:
-    waiting = RunRequest.objects.filter(pk=request.pk, status=Status.WAITING)
+def _close(by: Person | None, request: RunRequest, status: Status, reason: str = "") -> RunRequest:
+    """With no run, so that its key and its image go."""
+    request = _decided(by, request, status, reason, among=RunRequest.UNDECIDED)
+    forget_unused_keys()
+    RunRequest.objects.filter(pk=request.pk).update(image=None)
+    _remove_if_unused(by or request.by, request.image)
+    return request
+
+
+def _remove_if_unused(by: Person, image: Image | None) -> None:
+    if image and not image.for_tasks:
+        with suppress(Refused):
+            remove_image(by, image)
+
+
+def _decided(
+    by: Person | None, request: RunRequest, status: Status, reason: str = "", *, among: Sequence[Status]
+) -> RunRequest:
+    waiting = RunRequest.objects.filter(pk=request.pk, status__in=among)
     changed = waiting.update(status=status, decided_by=by, decided_at=timezone.now(), reason=reason)
     request = RunRequest.objects.get(pk=request.pk)
+    if not changed and request.status == Status.READING:
+        raise Refused("Its image is still being read.", status=409)
     if not changed:
         raise Refused(f"This request has been {request.get_status_display().lower()} already.", status=409)
     return request

@@ -35,10 +35,14 @@ def run_requests(request: SignedInRequest) -> HttpResponse:
 @sensitive_post_parameters("key")
 @signed_in(*ENTRANTS)
 def new_request(request: SignedInRequest) -> HttpResponse:
-    form = RequestForm(posted(request), initial={"organisation": request.user.organisation})
+    form = RequestForm(
+        request.user, posted(request), request.FILES or None, initial={"organisation": request.user.organisation}
+    )
     if form.is_valid():
         with shown_on(form):
-            asked = requesting.ask_for_run(request.user, form.unsaved(), form.cleaned_data["key"])
+            asked = requesting.ask_for_run(
+                request.user, form.unsaved(), form.cleaned_data["key"], form.cleaned_data["archive"]
+            )
             return redirect("run-request", asked.pk)
     context = {"form": form, "release": current_release(), "key_was_sent": bool(request.POST.get("key"))}
     return render(request, "labs/new_request.html", context)
@@ -92,7 +96,7 @@ def _page(request: SignedInRequest, asked: RunRequest, declining: DeclineForm, k
         "asked": asked,
         "host": host_of(asked.base_url),
         "is_own": is_own,
-        "is_waiting": is_waiting,
+        "is_undecided": asked.status in RunRequest.UNDECIDED,
         "progress": progress_of([asked.campaign])[0] if asked.campaign else None,
         "lacks_key": lacks_key(asked),
         "key_form": key_form if is_own and (key_form.errors or requesting.may_go_on(asked)) else None,

@@ -11,10 +11,14 @@ class RunRequest(AgentSettings):
     """A lab asks for a run of its agent. The entry, the agent and the run are made when an operator approves."""
 
     class Status(models.TextChoices):
+        READING = "reading", "Reading its image"
+        REFUSED = "refused", "Refused"
         WAITING = "waiting", "Waiting for an operator"
         APPROVED = "approved", "Approved"
         DECLINED = "declined", "Declined"
         WITHDRAWN = "withdrawn", "Withdrawn"
+
+    UNDECIDED = (Status.READING, Status.WAITING)
 
     by = models.ForeignKey("portal.Person", models.PROTECT, related_name="run_requests")
     harness = NameField(max_length=100)
@@ -29,7 +33,7 @@ class RunRequest(AgentSettings):
     created_at = models.DateTimeField(default=timezone.now)
     decided_by = models.ForeignKey("portal.Person", models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
-    reason = models.TextField(blank=True, help_text="Why it was declined. The lab reads it.")
+    reason = models.TextField(blank=True, help_text="Why it was declined or refused. The lab reads it.")
     campaign = models.OneToOneField(Campaign, models.SET_NULL, null=True, related_name="request")
     ended_at = models.DateTimeField(null=True, help_text="When its run had made all its attempts.")
 

@@ -15,6 +15,9 @@ class AgentSettings(models.Model):
     command = models.TextField(blank=True, help_text="A shell line. Without one, it is the built-in agent.")
     preset = models.CharField(max_length=100, blank=True, help_text="A harness by name, in place of a command.")
     preset_version = models.CharField(max_length=100, blank=True)
+    image = models.ForeignKey(
+        "portal.Image", models.PROTECT, null=True, blank=True, related_name="+", help_text="It holds the command."
+    )
     endpoint = models.CharField(max_length=100, blank=True, help_text="openai/NAME or anthropic/NAME.")
     base_url = models.CharField(max_length=500, blank=True, help_text="A lab's own endpoint. Empty for the site's.")
     price = models.JSONField(null=True, blank=True, help_text="At a lab's own endpoint, by the lab's word.")
@@ -29,7 +32,7 @@ class AgentSettings(models.Model):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in AgentSettings._meta.fields}
+        return {field.attname: getattr(self, field.attname) for field in AgentSettings._meta.fields}
 
     @property
     def is_built_in(self) -> bool:

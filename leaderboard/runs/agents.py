@@ -11,7 +11,7 @@ from evaluation.errors import MissingPart
 from evaluation.harness import CommandHarness
 from evaluation.harnesses import harness_agent, installed_version, presets
 from evaluation.models import named_endpoint
-from evaluation.prices import Budget, Meter, configured_price
+from evaluation.prices import Budget, Meter, Price, configured_price
 from leaderboard.access import require_operator
 from leaderboard.entries.names import Names
 from leaderboard.labs.endpoints import own_endpoint
@@ -29,7 +29,8 @@ _NAMES = ("harness", "model", "effort", "organisation")
 def register_agent(operator: Person, entry: Entry, agent: Agent) -> Agent:
     """Both are given unsaved. The same agent again is the same entry, so that its runs are averaged."""
     require_operator(operator)
-    if same := checked_agent(entry, agent):
+    complete_agent(entry, agent)
+    if same := registered_as(agent):
         _hand_over(operator, same.entry, entry.owner)
         return same
     entry.owner = entry.owner or operator
@@ -39,8 +40,8 @@ def register_agent(operator: Person, entry: Entry, agent: Agent) -> Agent:
     return agent
 
 
-def checked_agent(entry: Entry, agent: Agent) -> Agent | None:
-    """Complete the names of both, and refuse what cannot run. Returns the same agent, if it is registered already."""
+def complete_agent(entry: Entry, agent: Agent) -> None:
+    """Fill in the names of both, and refuse what cannot run."""
     if agent.preset:
         _name_after_preset(entry, agent)
     if agent.command and not entry.harness:
@@ -50,7 +51,11 @@ def checked_agent(entry: Entry, agent: Agent) -> Agent | None:
     entry.trust, agent.entry = Trust.RUN_HERE, entry
     Names.of(entry).cleaned()
     _refuse_unrunnable(agent)
-    same = Agent.objects.filter(**{f"entry__{name}__iexact": getattr(entry, name) for name in _NAMES}).first()
+
+
+def registered_as(agent: Agent) -> Agent | None:
+    """The stored agent of the same names, which must have the same settings too."""
+    same = Agent.objects.filter(**{f"entry__{name}__iexact": getattr(agent.entry, name) for name in _NAMES}).first()
     if same and same.settings != agent.settings:
         raise Refused(f"{same} is registered with other settings. Tell the two apart by name.", field="harness")
     return same
@@ -58,13 +63,15 @@ def checked_agent(entry: Entry, agent: Agent) -> Agent | None:
 
 def runnable(agent: Agent, key: str = "") -> assignment.Agent:
     """With this process's keys, or with `key` at a lab's own endpoint. Raises MissingPart."""
-    budget = Budget(agent.max_seconds, agent.max_steps, agent.max_cost_usd)
+    budget = Budget(
+        agent.max_seconds, agent.max_steps, agent.max_cost_usd, Price(**agent.price) if agent.price else None
+    )
     endpoint = (
         own_endpoint(agent, key) if agent.base_url else named_endpoint(agent.endpoint) if agent.endpoint else None
     )
     Meter(budget, configured_price(agent.endpoint))  # refuses a cost budget that has no price
     if agent.command:
-        return CommandHarness(agent.command, endpoint, budget, agent.entry.harness)
+        return CommandHarness(agent.command, endpoint, budget, agent.entry.harness, image=agent.image_id)
     assert endpoint
     effort, images = agent.entry.effort or None, False if agent.text_only else None
     if agent.preset:

@@ -31,6 +31,7 @@ from leaderboard.runs.pausing import pause, paused
 from leaderboard.runs.recordings import attach_trajectory, attempt_of, path_of
 from portal.files import scratch
 from portal.folders import clean_path, save_folder, store_tree
+from portal.images.fetching import fetch_image
 from portal.jobs import LostClaim, Run
 from portal.models import Folder
 from portal.refusals import Refused
@@ -87,6 +88,8 @@ def _let_work(planned: PlannedAttempt, out: Path, run: Run) -> tuple[Work, Resul
     private = not public_tasks().filter(pk=version.task_id).exists()
     campaign, at_lab = planned.campaign, bool(planned.campaign.agent.base_url)
     agent = runnable(campaign.agent, key_of(campaign.request) if at_lab else "")
+    if campaign.agent.image:
+        fetch_image(campaign.agent.image)
     judge = Judge.configured(private=private)
     with opened(version.folder) as task:
         planned.seen_before = private and was_seen_before(planned)

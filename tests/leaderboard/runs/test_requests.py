@@ -1,8 +1,12 @@
 import json
+import re
+import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 from django.core import mail
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
@@ -11,13 +15,17 @@ from leaderboard.models import Agent, Attempt, Disclosure, EndpointKey, Entry, R
 from leaderboard.pool.releases import current_release
 from leaderboard.pool.rotation import plan_rotation
 from leaderboard.runs.campaigns import cancel_campaign, resume_campaign, start_campaign
+from portal.files import store_bytes
+from portal.images.storing import store_image
 from portal.jobs import work_off
 from portal.operations.backups import back_up
 from portal.refusals import Refused
+from tests.images import build_image, tar_of
 from tests.leaderboard.runs.scenes import SOLVE, install_preset, run_all, task_with
 from tests.leaderboard.scenes import pass_rates, publish, titled
 from tests.model_server import Http, ModelServer, Said, call
 from tests.people import client_of, make_person
+from tests.tasks import COSTS
 
 pytestmark = pytest.mark.django_db
 
@@ -26,6 +34,21 @@ KEY = "sk-planted-4f1c9a7e"
 
 def solving(request):
     return Said("Done.") if request.results else call("shell", command=SOLVE)
+
+
+def files_to_ask_a_model():
+    """bash can open a connection, so the image needs no other client."""
+    ask = r"""#!/opt/harness/bash
+address=${OPENAI_BASE_URL#http://}; address=${address%%/*}; body='{"messages": [{"role": "user", "content": "Hi"}]}'
+exec 3<> "/dev/tcp/${address/://}"
+printf 'POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s' "${#body}" "$body" >&3
+read -r <&3
+"""
+    listed = subprocess.run(["ldd", "/bin/bash"], capture_output=True, text=True, check=True).stdout
+    libraries = {f"opt/harness/{Path(path).name}": Path(path).read_bytes() for path in re.findall(r"=> (/\S+)", listed)}
+    launcher = "#!/bin/sh\nLD_LIBRARY_PATH=/opt/harness exec /opt/harness/bash /opt/harness/ask.sh\n"
+    programs = {"bash": Path("/bin/bash").read_bytes(), "ask.sh": ask, "ask": launcher}
+    return libraries | {f"opt/harness/{name}": content for name, content in programs.items()}
 
 
 @pytest.fixture
@@ -227,3 +250,32 @@ def test_a_request_is_made_once_and_not_under_another_labs_entry(operator, lab, 
     approve(operator, RunRequest.objects.get(), current_release())
     rival = make_person("developer", organisation=lab.organisation)
     assert "is registered for somebody else" in send(rival, theirs).text
+
+
+def test_a_labs_own_harness_runs_from_its_image_also_inside_a_tasks(operator, lab, theirs, monkeypatch, tmp_path):
+    monkeypatch.setenv("LASTEXAM_DATA_DIR", str(tmp_path))
+    plain = task_with("")
+    digest = build_image(tmp_path / "task.tar")
+    store_image(store_bytes((tmp_path / "task.tar").read_bytes()), "shout", operator, for_tasks=True)
+    publish(private=[plain, task_with(f'[needs]\nimage = "{digest}"\n')])
+    harness = {"opt/harness/work": f"#!/bin/sh\n/opt/harness/ask\nprintf '{COSTS}' > output/costs.csv\n"}
+    build_image(tmp_path / "lab.tar", tar_of(harness | files_to_ask_a_model()))
+    theirs.answer(Said("Go on."))
+    with (tmp_path / "lab.tar").open("rb") as archive:
+        sent = send(lab, theirs, harness="Ours 2", command="/opt/harness/work", archive=archive).text
+    assert "Reading the image" in sent
+    assert "is still being read" in press(operator, "approve-run", RunRequest.objects.get().pk, current_release().pk)
+    work_off()
+    approve(operator, RunRequest.objects.get(), current_release())
+    run_all()
+    assert [(row["harness"], row["tasks"], row["pass_rate"]) for row in private_rows()] == [("Ours 2", 2, 1)]
+
+
+def test_an_archive_that_is_no_image_is_refused_before_an_operator_is_asked(operator, lab, theirs):
+    publish(private=titled("One"))
+    assert "both its image and its command" in send(lab, theirs, harness="Ours", command="work").text
+    send(lab, theirs, harness="Ours", command="work", archive=SimpleUploadedFile("a.tar", tar_of({"a.txt": "a"})))
+    work_off()
+    [notice] = mail.outbox
+    assert (notice.to, "cannot take your request" in notice.body) == ([lab.email], True)
+    assert ("Refused." in page(lab, RunRequest.objects.get()), EndpointKey.objects.count()) == (True, 0)
