@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.harnesses.scripts import HarnessModel
+from tests.images import build_image
 from tests.model_server import API_KEY
 
 LASTEXAM = Path(sys.executable).with_name("lastexam")
@@ -19,12 +20,27 @@ collect_ignore_glob = ["test_*.py"]
 versions = {}
 
 
+def lastexam(*words):
+    return subprocess.check_output([LASTEXAM, *words], env=os.environ | {"LASTEXAM_DATA_DIR": str(DATA_DIR)}, text=True)
+
+
 @cache
 def installed(name):
-    environment = os.environ | {"LASTEXAM_DATA_DIR": str(DATA_DIR)}
-    said = subprocess.check_output([LASTEXAM, "harnesses", "install", name], env=environment, text=True)
+    said = lastexam("harnesses", "install", name)
     versions[name] = said.partition(" is installed.")[0].split()[-1]
     return versions[name]
+
+
+@pytest.fixture
+def add_image(tmp_path):
+    """Adds a tiny image with these further layers, and returns its digest."""
+
+    def add_image(*layers):
+        digest = build_image(tmp_path / "image.tar", *layers)
+        lastexam("image", "add", tmp_path / "image.tar")
+        return digest
+
+    return add_image
 
 
 @pytest.fixture
@@ -45,6 +61,7 @@ def run(model, tmp_path):
             "LASTEXAM_DATA_DIR": str(DATA_DIR),
             f"LASTEXAM_{provider.upper()}_BASE_URL": model.url(provider),
             f"LASTEXAM_{provider.upper()}_API_KEY": API_KEY,
+            "LASTEXAM_OPENAI_API": "responses" if "/gpt-" in pairing.model else "chat",  # as at OpenAI's own address
         }
         words = [LASTEXAM, "run", task, "--harness", pairing.harness, "--model", pairing.model, *options]
         words += ["--harness-version", version, "--max-seconds", "600", "--json"]
