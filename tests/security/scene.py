@@ -35,26 +35,28 @@ from tests.leaderboard.runs.scenes import make_agent, run_all
 from tests.leaderboard.scenes import graded, publish, zip_file
 from tests.people import make_person
 from tests.review import steps
-from tests.review.solves.steps import begun, send
+from tests.review.solves.steps import begun, practitioner, send
 from tests.tasks import COSTS, make_task, stored, task_files
 
 MARKUP = "=1+1 <script>alert('planted')</script><img src=x onerror=alert('planted')>"
 PAGE = "<svg xmlns='http://www.w3.org/2000/svg'><script>alert('planted')</script></svg>"
 
 STAFF = {"engineer", "reviewer", "second", "chair", "operator"}
+SOLVING = "solving staff"  # an engineer, reviewer and chair, who is solving the private task and one at the committee
 # Each marker, and everybody who may come across it.
 SECRETS = {
-    "keyofthepublictask": {"expert", *STAFF},
+    "keyofthepublictask": {"expert", SOLVING, *STAFF},
     "keyoftheprivatetask": {"expert", *STAFF},
-    "privatework": {"expert", *STAFF},
-    "underreview": {"expert", *STAFF},
-    "tobesolved": {"expert", "solver", *STAFF},
+    "privatework": {"expert", SOLVING, *STAFF},
+    "underreview": {"expert", SOLVING, *STAFF},
+    "tobesolved": {"expert", "solver", SOLVING, *STAFF},
     "keyofthesolvedtask": {"expert", *STAFF},
+    "keyofanothersolvedtask": {"expert", SOLVING, *STAFF},
     "unsubmitted": {"expert"},
-    "amongstaff": STAFF,
-    "developersoutput": {"developer", *STAFF},
+    "amongstaff": {SOLVING, *STAFF},
+    "developersoutput": {"developer", SOLVING, *STAFF},
     "outputforaprivatetask": STAFF,
-    "agentstranscript": STAFF,
+    "agentstranscript": {SOLVING, *STAFF},
 }
 
 
@@ -92,8 +94,9 @@ def set_the_scene():
     _outreach(people["advisor"])
     _a_draft(cast.expert)
     _tasks_at_the_gates(cast)
-    _blind_solves(cast, people["solver"])
-    _results(cast, people["developer"])
+    private = _results(cast, people["developer"])
+    people[SOLVING] = practitioner(Role.ENGINEER, Role.REVIEWER, Role.CHAIR)
+    _blind_solves(cast, people["solver"], people[SOLVING], private)
     jobs.work_off()
     return Scene(people, {name: issue_token(person, MARKUP, Token.Scope.values) for name, person in people.items()})
 
@@ -128,13 +131,16 @@ def _tasks_at_the_gates(cast):
     cast_vote(cast.second, voted.current, steps.ballot(comment=f"amongstaff {MARKUP}"))
 
 
-def _blind_solves(cast, solver):
-    """One that is under way, and one that has failed."""
+def _blind_solves(cast, solver, staff, private):
+    """One that has failed, and three that are under way."""
     solver.organisation = "Solvers"
     solver.save()
     solver.expertise.add("accounting")
-    files = marked("Solved", "keyofthesolvedtask", "tobesolved")
-    failed, _ = (begun(cast.chair, make_task(cast.expert, files=files), solver) for _ in range(2))
+    files, twin = (marked("Solved", key, "tobesolved") for key in ("keyofthesolvedtask", "keyofanothersolvedtask"))
+    task = steps.at_committee(cast, files)
+    failed = begun(cast.chair, task, solver)
+    for each, person in ((task, staff), (private, staff), (make_task(cast.expert, files=twin), solver)):
+        begun(cast.chair, each, person)
     send(failed, wrong(MARKUP), remarks=MARKUP)
     jobs.work_off()
     decide(cast.chair, failed, "solver", f"keyofthesolvedtask {MARKUP}")
@@ -152,6 +158,7 @@ def _results(cast, developer):
     graded(entry, {f"{private.slug}/output/costs.csv": wrong("outputforaprivatetask")}, "private", cast.operator)
     dispute_grade(developer, Grade.objects.get(version=public.accepted), MARKUP)
     _runs(cast.operator, release, developer)
+    return private
 
 
 def _runs(operator, release, developer):
