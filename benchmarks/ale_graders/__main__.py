@@ -49,7 +49,7 @@ def main() -> None:
     runs, coverage = [run(case, checkout) for case in cases], read_coverage()
     results, faults = [each for found, _ in runs for each in found], [each for _, found in runs for each in found]
     tasks = {each.task for each in results}
-    print(f"\n{len(tasks)} tasks were compared, from {len({task.partition('/')[0] for task in tasks})} clusters.")
+    print(f"\nTasks compared: {len(tasks)}. Their clusters: {len({task.partition('/')[0] for task in tasks})}.")
     print(
         f"ALE's grader gave no score in {sum(each.ale.score is None for each in results)} trials, counted as fails.\n"
     )

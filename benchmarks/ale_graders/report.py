@@ -17,7 +17,7 @@ def agreement(results: Sequence[Comparison], coverage: Mapping[str, Coverage]) -
         groups[name] = [each for each in results if each.is_right == is_right]
     for label, name in LABELS.items():
         members = [each for each in results if coverage[each.task].label == label]
-        groups[f"The {len({each.task for each in members})} tasks labelled “{name.lower()}”"] = members
+        groups[f"Tasks labelled “{name.lower()}” ({len({each.task for each in members})})"] = members
     rows = (_agreement(name, members) for name, members in groups.items() if members)
     return _table(("Trials", "Count", "Agree", *_OUTCOMES.values()), rows)
 

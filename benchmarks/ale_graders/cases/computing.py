@@ -180,7 +180,7 @@ def incident_report() -> Case:
     conditions = [
         *(condition(cause, "count", "at least 1", where=where) for where in causes),
         condition(f"{cause}.evidence.*", "quoted", ", ".join(each.name for each in inputs)),
-        condition("remediation_plan", "pattern", "(?is)memory.*(512|768|1024|1Gi)"),
+        condition("remediation_plan", "pattern", r"(?i)memory\D*(512|768|1024|1 ?Gi)"),
         condition("remediation_plan", "contains", "startup probe | startupProbe, metrics port"),
         condition("summary", "filled"),
     ]

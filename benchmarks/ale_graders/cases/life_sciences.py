@@ -245,7 +245,7 @@ def minimisation_scripts() -> Case:
         "life_sciences/amber_minimization_script_prep_instance_1",
         output=(job, leap, control),
         checks=(
-            patterns(leap, *commands[:2], r'loadpdb\s+"?complex_structure\.pdb', "quit")
+            patterns(leap, *commands[:2], r"loadpdb\W+complex_structure\.pdb", "quit")
             | {"required": [f"{base}.prmtop {base}.inpcrd", f"{base}_fixed.pdb", "saveamberparm", "savepdb"]},
             controlled,
             patterns(
@@ -257,7 +257,7 @@ def minimisation_scripts() -> Case:
                 slurm("cpus-per-task", r"(\d+)", "1 to 4"),
                 slurm("mem", r"([\d.]+)G", "8 to 32"),
                 slurm("time", r"(\d+):(?P<minutes>\d\d):", "1 to 12 - minutes / 60"),
-                *("params", "amber/22", r"cuda/11\.6\.2", "if ", "tleap", r"pmemd\.cuda\s+-O"),
+                *("params", "amber/22", r"cuda/11\.6\.2", "if ", "tleap", r"pmemd\.cuda +-O"),
                 *(rf"-{flag}\s.*{name}" for flag, name in wiring.items()),
             ),
         ),

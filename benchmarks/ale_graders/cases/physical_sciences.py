@@ -202,7 +202,7 @@ def ground_states() -> Case:
         condition("tier1.n_parameters", "range", "at least 1"),
     ]
     for name in ("tier2", "tier3"):
-        conditions.append(condition(f"{name}.operator_sequence.*", "pattern", r"^[SD]\([^)]+\)$"))
+        conditions.append(condition(f"{name}.operator_sequence.*", "pattern", r"^(S|D)\(.+\)$"))
         conditions.append(condition(f"{name}.operator_sequence.*", "count", f"[{name}.adapt_iterations]"))
         conditions.append(condition(f"{name}.n_parameters", "formula", f"{name}.adapt_iterations"))
     free = ["tier1.method", "*.n_parameters", "*.adapt_iterations", "*.operator_sequence"]

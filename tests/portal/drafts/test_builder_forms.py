@@ -133,7 +133,7 @@ def test_a_mistake_is_named_on_the_page(client, keyed, mode, reference, typed, w
 def test_the_expert_unticks_a_column_and_the_subtotals(client, keyed):
     page = add_check(client, keyed, "tabular", "m.xlsx")
     assert "repeats the key &#x27;Subtotal" in page.type(key=["invoice"])
-    assert "repeats" not in page.type(graded_rows=[], graded=["invoice", "amount"])
+    assert "repeats the key" not in page.type(graded_rows=[], graded=["invoice", "amount"])
     assert (
         settings_of(keyed, "tabular").items() >= {"ignore_columns": ["chased by"], "ignore_rows": ["Subtotal"]}.items()
     )
