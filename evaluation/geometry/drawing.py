@@ -38,11 +38,11 @@ def draw_mesh(shape: Shape) -> bytes:
     return as_png(_Canvas(shape, 2 * _PREVIEW_PIXELS, _CLAY).image().reduce(2))
 
 
-def draw_deviations(panels: dict[str, Deviation], limits: Sequence[float]) -> bytes:
+def draw_deviations(panels: dict[str, Deviation], limits: Sequence[float], unit: str = "") -> bytes:
     """Each shape under its caption, dotted where it lies outside the tightest band, as a PNG with a legend."""
     between = np.linspace(*_BETWEEN, num=len(limits) - 1).astype(int).tolist()
     colours = [_NEAREST, *map(tuple, between), _BEYOND]
-    labels = [*(f"within {limit:g}" for limit in limits), f"beyond {limits[-1]:g}"]
+    labels = [*(f"within {limit:g} {unit}" for limit in limits), f"beyond {limits[-1]:g} {unit}"]
     images = {caption: _dotted(deviation, np.array(colours)) for caption, deviation in panels.items()}
     return side_by_side(images, legend=list(zip(colours, labels, strict=True)))
 

@@ -1,6 +1,7 @@
 """The keys of a `features` check. The modules that compare need shapely, so they are imported when a file is read."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -69,7 +70,7 @@ class FeaturesCheck(ComparisonCheck):
         if not is_drawing(self.output):
             usual = Tolerance(abs=self.abs, rel=self.rel).describe()
             rules.append(f"{'other numbers' if rules else 'numbers'} in attributes {usual}")
-        distance = f"each within {self.within:g} m (or units, if the answer key has none)"
+        distance = f"each within {Decimal(f'{self.within:g}'):f} m (or units, if the answer key has none)"
         left_out = [
             *self.ignore,
             *(f"the layer {name}" for name in self.ignore_layers),

@@ -1,6 +1,6 @@
 """The keys of a `geometric` check, and its score."""
 
-from math import fsum
+from math import floor, fsum, log10
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
 
@@ -75,7 +75,7 @@ class GeometricCheck(ComparisonCheck):
             reason=" ".join([*(self._summary(way, each) for way, each in deviations.items()), mix_up]).strip(),
             public_reason=f"{self.output} seems to be in the wrong unit of length." if mix_up else "",
             evidence=(
-                Picture(title="Where the surfaces deviate", png=draw_deviations(deviations, self._limits)),
+                Picture(title="Where the surfaces deviate", png=draw_deviations(deviations, self._limits, self._unit)),
                 _measurements({self.output: output, "Answer key": reference}, self._unit),
             ),
         )
@@ -136,13 +136,18 @@ def _unit_mix_up(output: Shape, reference: Shape) -> str:
     return ""
 
 
+def _rounded_centre(shape: Shape) -> np.ndarray:
+    """To the six digits that its size is shown with, so that 86 is not 86.000001."""
+    return shape.centre.round(5 - floor(log10(shape.size.max() or 1))) + 0
+
+
 def _measurements(shapes: dict[str, Shape], unit: str) -> Table:
     rows = tuple(
         (
             name,
             f"{len(shape):,} {'points' if shape.is_cloud else 'triangles'}",
             " × ".join(f"{side:.6g}" for side in shape.size),
-            ", ".join(f"{place:.8g}" for place in shape.centre),
+            ", ".join(f"{place:.8g}" for place in _rounded_centre(shape)),
         )
         for name, shape in shapes.items()
     )

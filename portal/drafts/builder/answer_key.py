@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from django.core.cache import cache
 
 from evaluation.errors import GraderFailure, InvalidTask, UnreadableFile
+from evaluation.formats import companions_of
 from evaluation.isolation import confined
 from portal.drafts.builder import inspection
 from portal.drafts.builder.columns import Columns, columns_in
@@ -45,14 +46,15 @@ def fault_of(row: DraftCheck) -> str:
 
 def read_answer(draft: Draft, name: str, reader: Callable[..., T], *arguments: Any) -> T:
     """`reader(path, *arguments)` for a file of the answer key. The arguments are plain JSON. Raises Refused."""
-    if not (blob := answer_key(draft).get(name)):
+    if name not in (key := answer_key(draft)):
         raise Refused(f"{name} is no longer in the answer key.")
+    files = {each: key[each] for each in (name, *companions_of(name, key))}
 
     def read() -> T:
-        with laid_out({name: blob}) as root:
+        with laid_out(files) as root:
             try:
                 return confined(reader, root / name, *arguments, seconds=READING_SECONDS)
             except (UnreadableFile, InvalidTask, GraderFailure) as error:
                 raise Refused(f"The answer key could not be read. {error}") from error
 
-    return cache.get_or_set(f"{reader.__name__}:{folder_digest({name: blob})}:{fingerprint(arguments)}", read)  # type: ignore[return-value]
+    return cache.get_or_set(f"{reader.__name__}:{folder_digest(files)}:{fingerprint(arguments)}", read)  # type: ignore[return-value]

@@ -6,7 +6,7 @@ import shapely
 from pyogrio.raw import write
 
 from portal.models import Trial
-from tests.portal.drafts.authoring import completed, send_file, url, zipped
+from tests.portal.drafts.authoring import OpenPage, completed, send_file, url, zipped
 from tests.tasks import COSTS, task_files
 
 CHECK = '[[check]]\nmode = "tabular"\noutput = "wells.shp"\nreference = "key.shp"\nkey = ["name"]\n'
@@ -50,6 +50,16 @@ def test_a_zip_of_one_under_any_name_is_graded_beside_the_answer_keys_other_file
 def test_the_answer_keys_shapefile_stands_in_whole(client, mapped):
     try_answer(client, mapped, "costs.csv", COSTS)
     assert Trial.objects.get().result.passed
+
+
+def test_the_form_of_a_check_reads_all_the_parts(client, draft, shapefile):
+    files = task_files() | shapefile("reference/key")
+    files["task.toml"] += '[[check]]\nmode = "features"\noutput = "wells.shp"\nreference = "key.shp"\nwithin = 2e-5\n'
+    [row] = [row for row in completed(draft, files).checks.all() if row.settings["mode"] == "features"]
+    page = OpenPage(client, url("draft-check", draft, row.pk))
+    assert "could not be read" not in page.text
+    assert "each within 0.00002 m" in page.text
+    assert 'value="depth"' in page.text
 
 
 def test_a_preview_follows_the_other_parts(client, draft, shapefile):
