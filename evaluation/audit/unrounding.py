@@ -38,9 +38,12 @@ def _in_file(trials: Trials, name: str, path: Path) -> Iterator[Finding]:
     form = whole_form(path, name)
     parts = form.parts() if any(audit.compares_numbers for audit in readers.values()) else ()
     groups = _of_arrays(form) if isinstance(form, ArrayForm) else (_of(part) for part in parts if part.renumbered)
-    for what, printed, moved in islice(groups, _MOST_PARTS):
-        if not (step := rounding_step(list(map(Expected.exactly, printed)), what, trials.bench.subject)):
+    chosen = list(islice(groups, _MOST_PARTS))
+    steps = [rounding_step(list(map(Expected.exactly, own)), what, trials.bench.subject) for what, own, _ in chosen]
+    for (what, printed, moved), own_step in zip(chosen, steps, strict=True):
+        if not own_step:
             continue
+        step = max(min(filter(None, steps)), own_step / 100)  # a figure may have lost zeros that others show
         graded = trials.try_edit(replace(moved(step * _LOST), kind=Kind.NEAR), f"with {what} not rounded")
         if graded and any(trials.lowers(graded, position) for position in readers):
             yield Finding(

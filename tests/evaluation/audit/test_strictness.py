@@ -94,6 +94,11 @@ def test_a_grader_that_only_the_answer_key_passes_blocks(sample, tmp_path):
         "the order in memory is given": script("a.npy", npy(RAIN), "given == right").saying(
             "Save it in C order, with all digits."
         ),
+        "a figure has lost its last zero": script(
+            "a.json",
+            '{"ph": 60.2, "batch": 88.27}',
+            "all(abs(json.loads(given)[k] - v) <= 0.01 for k, v in json.loads(right).items())",
+        ).saying("Each is a mean."),
         "any order will do": TABLE.saying("List the rows in any order."),
     }
 )
