@@ -146,7 +146,7 @@ def _is_next_staff(track: _Track, before: _Track) -> bool:
 
 def _programs_by_channel(tracks: list[_Track]) -> dict[tuple[int, int], list[tuple[int, int]]]:
     """For a track that leaves it to another track to choose its instrument."""
-    shared = defaultdict(list)
+    shared: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
     for track in tracks:
         for channel, changes in track.programs.items():
             shared[track.port, channel] += changes

@@ -136,7 +136,9 @@ def _in_all_parts(bars: tuple[_Bar, ...]) -> _Bar:
 
 def _tempos(bars: list[_Bar], starts: list[tuple[int, float]]) -> dict[float, float]:
     """After a jump, the tempo is the one that is in force at that place in the score."""
-    before = list(accumulate(bars, lambda last, bar: bar.tempos[-1:] or last, initial=()))  # type: ignore[arg-type]
+    before: list[tuple[tuple[float, float], ...]] = [()]
+    for bar in bars:
+        before.append(bar.tempos[-1:] or before[-1])
     tempos, following = {}, 0
     for at, start in starts:
         resumed = [(0, seconds) for _, seconds in before[at]] if at != following else []

@@ -1,7 +1,7 @@
 """From the levels that a file stores to RGB. FFmpeg's scaler knows each depth, range and matrix."""
 
 import av
-from av.video.reformatter import ColorTrc
+from av.video.reformatter import Colorspace, ColorTrc
 from PIL import Image
 
 _UNSTATED = (0, 2, 3)  # of FFmpeg's AVColorSpace, for a frame that is not RGB
@@ -10,6 +10,10 @@ _UNSTATED = (0, 2, 3)  # of FFmpeg's AVColorSpace, for a frame that is not RGB
 def stated_matrix(frame: av.VideoFrame) -> bool:
     """Whether it is known how its levels become RGB."""
     return is_rgb(frame) or frame.colorspace not in _UNSTATED
+
+
+def matrix_number(matrix: str | None) -> int | None:
+    return Colorspace[matrix] if matrix else None
 
 
 def is_rgb(frame: av.VideoFrame) -> bool:

@@ -8,7 +8,7 @@ from av.video.reformatter import Interpolation, VideoReformatter
 from PIL import Image
 
 from evaluation.readers.video.clip import Clip, Frame
-from evaluation.readers.video.colour import is_rgb
+from evaluation.readers.video.colour import is_rgb, matrix_number
 
 _SMOOTH = Interpolation.BILINEAR
 _TURNS = {
@@ -52,7 +52,7 @@ class Thumbnails:
     ) -> av.VideoFrame:
         width, height = size or (None, None)
         scaler = self._scalers[size, format, matrix]
-        return scaler.reformat(frame, width, height, format, matrix, interpolation=_SMOOTH, threads=1)
+        return scaler.reformat(frame, width, height, format, matrix_number(matrix), interpolation=_SMOOTH, threads=1)
 
 
 def _levels(plane: av.video.plane.VideoPlane) -> np.ndarray:

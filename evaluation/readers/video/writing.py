@@ -17,6 +17,7 @@ from PIL import Image
 from evaluation.errors import UnreadableFile
 from evaluation.readers.media import open_media
 from evaluation.readers.video.clip import Clip, Frame, video_streams
+from evaluation.readers.video.colour import matrix_number
 
 Change = Callable[[Frame], Image.Image | None]  # gives another picture for the frame, or None to keep it
 
@@ -101,7 +102,7 @@ class _Encoder:
         self._matrix = {_BT709: "itu709", 9: "bt2020"}.get(frame.colorspace, "itu601")
 
     def converted(self, frame: av.VideoFrame) -> av.VideoFrame:
-        stream, matrix = self._stream, self._matrix if frame.format.is_rgb else None
+        stream, matrix = self._stream, matrix_number(self._matrix) if frame.format.is_rgb else None
         size, levels = (stream.width, stream.height), _LIMITED if self._matrix else None
         return self._scaler.reformat(
             frame, *size, stream.pix_fmt, dst_colorspace=matrix, dst_color_range=levels, threads=1

@@ -57,7 +57,7 @@ def _correlations(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     cross = sum(
         np.fft.rfft(one.astype(float), size).conj() * np.fft.rfft(other.astype(float), size) for one, other in pairs
     )
-    running = np.append(0, sum(np.square(other, dtype=float) for _, other in pairs).cumsum())
+    running = np.append(0, np.cumsum(sum(np.square(other, dtype=float) for _, other in pairs)))
     energies = (running[len(ours) :] - running[:count]).clip(running[-1] * 1e-9 + 1e-30)
     own = sum(np.square(one, dtype=float).sum() for one, _ in pairs)
     return np.fft.irfft(cross, size)[:count] / np.sqrt(energies * own)

@@ -9,7 +9,7 @@ from evaluation.readers.video.timing import clock
 from evaluation.results import Picture
 from evaluation.scoring.video.comparison import STRIP, Comparison, Moment, Tally, key_frames
 
-_STRIP_PIXELS = 240
+_STRIP_PIXELS = 200
 _PANEL_PIXELS = 480
 _DIFFERS = (190, 20, 70)
 _UNGRADED = (110, 116, 126)
@@ -45,7 +45,7 @@ def worst_frame(comparison: Comparison, moment: Moment) -> Picture:
         legend.insert(0, (_DIFFERS, "differs"))
     panels = {"Output": found, "Answer key": wanted} | ({"Difference": marked} if legend else {})
     title = f"The frame that differs most, at {clock(moment.key.start)}"
-    return Picture(title=title, png=side_by_side(panels, legend))
+    return Picture(title=title, png=side_by_side(panels, legend, per_row=2))
 
 
 def middle_frames(output: Clip, key: Clip) -> Picture:

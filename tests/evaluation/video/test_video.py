@@ -184,6 +184,7 @@ BROKEN = {
     "cut before its index": (lambda path: KEY[:-400], "a.mp4"),
     "cut after its index": (lambda path: with_index_first(KEY, path)[:-30], "a.mp4 is damaged or cut short."),
     "cut before its first frame": (lambda path: with_index_first(KEY, path).partition(b"mdat")[0], "a.mp4"),
+    "empty": (lambda path: b"", "is empty"),
     "text": (lambda path: b"I could not render it.", "a.mp4"),
     "sound alone": (lambda path: sound_alone(), "a.mp4 holds no video, only sound."),
 }
