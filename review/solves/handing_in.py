@@ -85,8 +85,8 @@ def _output(solve: Solve, upload_id: str, name: str) -> Contents:
     accepted = (each for deliverable in spec.deliverables() for each in spec.accepted_names(deliverable))
     place = next((each for each in accepted if PurePosixPath(each).name.casefold() == name.casefold()), "")
     is_packed = name.lower().endswith(".zip") and not place
-    files = unpack(blob, ArchiveLimits(max_bytes=settings.MAX_UPLOAD_BYTES)) if is_packed else {place or name: blob}
-    files = _without_the_download(files)
+    limits = ArchiveLimits(max_bytes=settings.MAX_UPLOAD_BYTES)
+    files = _without_the_download(unpack(blob, limits)) if is_packed else {place or name: blob}
     if not solve.unfinished:
         _require_whole(files, spec, solve.prompt)
     return files

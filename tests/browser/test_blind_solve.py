@@ -72,8 +72,7 @@ def test_a_blind_solve_exposes_a_wrong_key_which_is_corrected_and_accepted(brows
     sees(engineer, "The answer key was wrong, as a blind solve showed")
     expect(engineer.get_by_role("link", name="Pass the dry-run")).to_have_count(0)
 
-    key = engineer.locator("#files details").filter(has_text="reference/costs.csv").last
-    key.locator("summary").first.click()
+    key = engineer.locator("#files details").filter(has_text="reference/costs.csv").first
     click_on(key.get_by_role("link", name="Edit"))
     content = engineer.get_by_label("Content")
     content.fill(content.input_value().replace("3213.70", "3231.70"))
