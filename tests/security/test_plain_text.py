@@ -136,6 +136,7 @@ def test_deeply_nested_json_gets_a_json_400_on_every_route_that_takes_a_body():
     entry = enter(release_of([task()]), "Large", [1], owner=person)
     api = Client(headers={"Authorization": f"Bearer {issue_token(person, 'test', Token.Scope.values)}"})
     ids = {"slug": reviewed.slug, "number": 1, "id": entry.pk, "grade": entry.attempts.get().grades.get().pk}
+    ids["solve"] = reviewed.solves.create(version=reviewed.current, solver=person, asked_by=person, status="void").pk
     routes = [
         (method, path.replace("grades/{id}", "grades/{grade}").format(**ids))
         for path, methods in api.get("/api/v1/schema/?format=json").json()["paths"].items()
