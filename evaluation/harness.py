@@ -85,15 +85,13 @@ def _stop_if_due(relay: "Relay", overdue: bool) -> None:
 
 def _if_it_had_a_model(run: Run, relay: "Relay") -> Ending:
     """Raises where the harness lacked its model, since that says nothing about how good it is."""
-    if relay.failure and (isinstance(relay.failure, OutOfCredit) or not relay.answered):
+    if relay.answered and relay.spent and not isinstance(relay.failure, OutOfCredit):
+        return replace(run.ending, stop=relay.spent)
+    if relay.failure:  # however it exited: some harnesses give up with status 0
         raise relay.failure
     if not relay.answered:
         ending = _if_it_started(run)
         raise GraderFailure(f"The harness {ending.describe()} before it got a reply from the model. {_quote(run)}")
-    if relay.spent:
-        return replace(run.ending, stop=relay.spent)
-    if relay.failure and not run.ending.clean:
-        raise relay.failure
     return run.ending
 
 

@@ -78,11 +78,14 @@ def test_a_harness_that_finishes_on_its_last_step_has_finished(task, out, model)
     assert run_agent(task, CommandHarness(RUN, model.endpoint(), Budget(steps=2)), out).ending.clean
 
 
-@pytest.mark.parametrize(("status", "failure"), [(503, GraderFailure), (401, MissingPart)])
-def test_a_failing_endpoint_is_never_the_harnesss_zero(task, out, model, status, failure):
+@pytest.mark.parametrize(
+    ("line", "status", "failure"),
+    [(RUN, 503, GraderFailure), (RUN, 401, MissingPart), (f"{RUN}; true", 503, GraderFailure)],
+)
+def test_a_failing_endpoint_is_never_the_harnesss_zero(task, out, model, line, status, failure):
     model.answer(SOLVE, Http(status))
     with pytest.raises(failure, match=f"HTTP {status}"):
-        run_agent(task, CommandHarness(RUN, model.endpoint()), out)
+        run_agent(task, CommandHarness(line, model.endpoint()), out)
     assert finished_work(out) is None
     assert Trajectory.read(out / "trajectory.json").cost_usd == pytest.approx(0.15)
 
