@@ -4,7 +4,7 @@ TEST_PACKAGES := bubblewrap chromium-headless-shell fonts-dejavu-core libreoffic
 IN_PARALLEL := --numprocesses=3 --dist=loadfile --no-loadscope-reorder
 LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: run setup test test-tools system-packages s3-server vm-server lint style types lock
+.PHONY: run setup test test-harnesses test-tools system-packages s3-server vm-server lint style types lock
 
 # Without the sandbox the demo still starts; the tasks that need one wait, and say so.
 run: .venv/runtime
@@ -16,6 +16,11 @@ setup: .venv/development
 test: setup test-tools
 	$(BIN)/pytest $(IN_PARALLEL)
 	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL)
+
+# Fetches the latest Claude Code, Codex and mini-swe-agent, which needs npm.
+test-harnesses: setup
+	@scripts/system-packages bubblewrap python3-tk skopeo umoci x11-xserver-utils xdotool xvfb
+	$(BIN)/pytest tests/harnesses/test_*.py
 
 test-tools: system-packages s3-server vm-server
 
