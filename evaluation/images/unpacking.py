@@ -72,6 +72,8 @@ class _Reader:
         limits = replace(Limits(), written_mb=_allowed_gb() * 1024, files=MAX_FILES)
         self.sandbox, self._log = BubblewrapSandbox(View({"archive": archive}), limits, work), log
         self.sandbox.start()
+        with archive.open("rb") as file:
+            self._is_compressed = file.read(262)[257:] != b"ustar"
 
     def source(self) -> str:
         """What skopeo calls the archive. Of the two lists that `docker save` may write, its own has one platform."""
@@ -82,10 +84,14 @@ class _Reader:
             raise RefusedArchive("The archive is cut short. Save or copy it again.")
         if not names:
             raise RefusedArchive(NO_IMAGE)
-        if "manifest.json" in names:
+        if "manifest.json" in names and not self._is_compressed:
             return "docker-archive:archive"
-        self.run("tar", "-xf", "archive", "--one-top-level=given")  # skopeo 1.9 can do this only as root
-        return "oci:given"
+        # skopeo 1.9 opens an OCI archive only as root, and Docker's only if it is not compressed.
+        self.run("tar", "-xf", "archive", "--one-top-level=given")
+        if "manifest.json" not in names:
+            return "oci:given"
+        self.run("tar", "-cf", "plain", "--remove-files", "--transform=s,^given/,,S", "given")
+        return "docker-archive:plain"
 
     def run(self, *command: str) -> bytes:
         run = self.sandbox.run(command, SECONDS, log=self._pulse)

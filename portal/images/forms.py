@@ -30,7 +30,7 @@ class ImportForm(forms.Form):
             owner=operator,
             accept="",
             label="An archive",
-            help_text="From docker save or podman save, or an OCI archive. It may be compressed.",
+            help_text="From docker save or podman save, or an OCI archive. It may be compressed with gzip.",
             required=False,
         )
         self.order_fields(self.field_order)

@@ -83,7 +83,7 @@ class AgentForm(ActionForm):
 class NamesField(forms.CharField):
     """A list, typed with one name on each line or with commas."""
 
-    def __init__(self, kind: object, **options: Any) -> None:
+    def __init__(self, kind: Any, **options: Any) -> None:
         super().__init__(required=False, widget=forms.Textarea({"rows": 3, "spellcheck": "false"}), **options)
         self._names = TypeAdapter[str](kind)
 
@@ -114,7 +114,8 @@ class SoftwareForm(ActionForm):
     def __init__(self, version: TaskVersion, *data: Any) -> None:
         needs = version.spec.get("needs", {})
         lists = {name: "\n".join(needs.get(name, ())) for name in ("programs", "packages")}
-        super().__init__(*data, initial={"image": needs.get("image")} | lists)
+        super().__init__(*data)
+        self.initial = {"image": needs.get("image")} | lists
         if software := version.spec.get("software"):
             self.lede = f"{self.lede} The expert named {', '.join(software)}."
 

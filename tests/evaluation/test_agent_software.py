@@ -64,6 +64,12 @@ def test_a_declared_program_or_package_that_is_missing_gives_no_score_and_starts
     assert (tmp_path / "run/agent.log").read_text() == ""
 
 
+def test_a_remote_machine_is_searched_for_declared_programs(tmp_path, cloud):
+    with pytest.raises(MissingPart, match="needs the program mould-9, which the environment cloud lacks"):
+        run(tmp_path, "true", needs={"licence": "SolidWorks", "programs": ["tr", "mould-9"]})
+    assert cloud.machines() == []
+
+
 def test_a_task_graded_by_checks_gets_the_python_that_it_names(tmp_path, monkeypatch):
     venv.create(tmp_path / "pythons/lab", symlinks=True)
     (next((tmp_path / "pythons/lab").glob("lib/*/site-packages")) / "lamp.py").write_text("WORD = 'LANTERN'")

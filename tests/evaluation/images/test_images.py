@@ -141,7 +141,7 @@ def test_an_image_that_this_machine_lacks_gives_no_score(tmp_path, empty_store):
 
 
 def test_two_workers_unpack_at_once_after_one_was_cut_off(tmp_path, empty_store):
-    digest = build_image(tmp_path / "a.tar", kind="oci")
+    digest = build_image(tmp_path / "a.tar")
     (tmp_path / "a.tar").write_bytes(gzip.compress((tmp_path / "a.tar").read_bytes(), 1))
     write_files(store.store_folder() / ".work/writable/output/root", {"bin/half": ""}).chmod(0)
     workers = [threading.Thread(target=add_archive, args=(tmp_path / "a.tar", "a", digest)) for _ in range(2)]
