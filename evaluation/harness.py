@@ -17,6 +17,7 @@ from evaluation.workplace import Halted
 if TYPE_CHECKING:
     from evaluation.gateway.relay import Relay
 
+HARNESS_FOLDER = "/opt/harness"  # where a harness that is not part of the task's environment is shown
 KEPT_BYTES = 8000
 QUOTED_BYTES = 500
 CANNOT_RUN = (126, 127, 9009)  # how sh, the dynamic loader and cmd say that a program is missing or cannot be run

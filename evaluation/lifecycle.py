@@ -12,7 +12,7 @@ from evaluation.ale.staging import Stage, stage_for_agent
 from evaluation.assignment import Agent, Assignment
 from evaluation.errors import GraderFailure, MissingPart
 from evaluation.grading import grade
-from evaluation.harness import CommandHarness
+from evaluation.harness import HARNESS_FOLDER, CommandHarness
 from evaluation.images.store import unpacked
 from evaluation.judge import Judge
 from evaluation.machines.demands import Demands
@@ -80,10 +80,9 @@ def run_agent(
     if private:
         agent.require_private_access()
     meter = Meter(agent.budget, configured_price(agent.endpoint.name) if agent.endpoint else None)
-    mounts: Mapping[str, Path] = getattr(agent, "mounts", {})
-    image = _image(task, agent)
+    image, mounts = _image_and_mounts(task, agent)
     demands = replace(Demands.of(task), mounts=bool(mounts), image=image)
-    place, stage = _environment(demands, environment), stage_for_agent(task, chosen)
+    place, stage = environment_for(demands, environment), stage_for_agent(task, chosen)
     seconds = agent.budget.seconds_within(task.spec.time_limit_seconds)
 
     with _logging(out, progress) as log, ExitStack() as opened:
@@ -114,22 +113,21 @@ def finished_work(out: Path) -> Work | None:
     return Work.model_validate_json(record.read_bytes()) if record.exists() else None
 
 
-def _image(task: Task, agent: Agent) -> str:
-    """The digest of the one that the agent works in, if any."""
-    if task.spec.needs.image or not (own := getattr(agent, "image", None)):
-        return task.spec.needs.image
-    if task.main:  # its start() would be run by the agent's own python
-        raise MissingPart("This task's main.py is part of its answer key, so it may not run in the agent's image.")
-    if task.spec.needs.python:
-        raise MissingPart(f"The agent's image cannot be given the Python environment “{task.spec.needs.python}”.")
-    return own
-
-
-def _environment(demands: Demands, name: str | None) -> Environment:
-    place = environment_for(demands, name)
-    if not place.is_local and (obstacles := " and ".join(demands.remote_obstacles())):
-        raise MissingPart(f"The environment {place.name} {obstacles}.")
-    return place
+def _image_and_mounts(task: Task, agent: Agent) -> tuple[str, Mapping[str, Path]]:
+    """The digest of the image that the agent works in, if any, and the folders that it brings."""
+    needs, own = task.spec.needs, getattr(agent, "image", None)
+    mounts: Mapping[str, Path] = getattr(agent, "mounts", {})
+    if not own:
+        return needs.image, mounts
+    if not (needs.image or needs.python or task.main):  # a main.py must not be run by the agent's own python
+        return own, mounts
+    folder = unpacked(own).root / HARNESS_FOLDER.lstrip("/")
+    if folder.resolve() != folder or not folder.is_dir():  # a link would lead out of the image, to the host's files
+        raise MissingPart(
+            f"This task has an environment of its own, so only {HARNESS_FOLDER} can come from the agent's image. "
+            "The image has no such folder."
+        )
+    return needs.image, {**mounts, HARNESS_FOLDER: folder}
 
 
 def _place_name(task: Task, demands: Demands, place: Environment) -> str:
@@ -168,7 +166,8 @@ def _start(stage: Stage, workplace: LocalWorkplace | RemoteWorkplace, log: Log) 
 
 
 def _recorder(task: Task, variant: Variant, agent: Agent, prompt: str, out: Path) -> Recorder:
-    info = AgentInfo(name=agent.name, model=agent.endpoint.name if agent.endpoint else None)
+    model = agent.endpoint.name if agent.endpoint else None
+    info = AgentInfo(name=agent.name, version=getattr(agent, "version", None), model=model)
     return Recorder(out, info, task.spec.ale.id if task.spec.ale else task.folder.name, variant.index, prompt)
 
 

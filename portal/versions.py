@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from evaluation import task as evaluator
-from evaluation.errors import InvalidTask
+from evaluation.errors import InvalidTask, MissingPart
 from evaluation.spec import TaskSpec
 from portal.files import store_bytes
 from portal.folders import Contents, File, laid_out, save_folder, within
+from portal.images.fetching import fetch_task_image
 from portal.models import Blob, Folder, Person, Subdomain, Task, TaskVersion, Variant
 from portal.refusals import Refused
 from portal.storable import storable
@@ -33,9 +34,14 @@ def spec_of(version: TaskVersion) -> TaskSpec:
 
 
 @contextmanager
-def opened(folder: Folder) -> Iterator[evaluator.Task]:
-    """A stored task folder as the evaluator takes it. Raises InvalidTask."""
-    with laid_out(folder.contents()) as root:
+def opened(folder: Folder, *, to_run: bool = True) -> Iterator[evaluator.Task]:
+    """A stored task folder as the evaluator takes it. Raises InvalidTask, or MissingPart for want of its image.
+
+    A main.py has to run even to tell its variants.
+    """
+    with laid_out(contents := folder.contents()) as root:
+        if to_run or "main.py" in contents:
+            fetch_task_image(root)
         yield evaluator.load_task(root)
 
 
@@ -62,9 +68,9 @@ def add_version(
         raise Refused("The task folder has no task.toml.")
     folder = save_folder(contents)
     try:
-        with opened(folder) as loaded:
+        with opened(folder, to_run=False) as loaded:
             spec, variants = loaded.spec, loaded.variants
-    except InvalidTask as error:
+    except (InvalidTask, MissingPart) as error:
         raise Refused(str(error)) from error
     refuse_unstorable(spec)
     if not Subdomain.objects.filter(code=spec.subdomain).exists():

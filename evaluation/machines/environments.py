@@ -68,6 +68,8 @@ class Environment(Settings):
             yield "has no desktop"
         if demands.main_py and not self.is_local:
             yield "cannot run a main.py"
+        if not self.is_local:
+            yield from demands.remote_obstacles()
         if demands.verifier_seconds and self.url:
             yield "is not destroyed after a run, so the answer key may not go to it for the task's verifier"
 

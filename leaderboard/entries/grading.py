@@ -20,6 +20,7 @@ from leaderboard.models import Attempt, Entry, Grade, Listing, OwedGrade, Submis
 from leaderboard.pool.exposure import public_tasks
 from portal import jobs, mail
 from portal.folders import laid_out, under
+from portal.images.fetching import fetch_task_image
 from portal.models import Blob, FolderFile
 from portal.storable import storable
 from portal.trials import GRADING_SECONDS
@@ -108,6 +109,7 @@ def _graded(owed: OwedGrade, files: Files, private: bool) -> Grade:
     judge = Judge.configured(_judgements_of(attempt), private=private)
     with laid_out(under("task", files[owed.version.folder_id]) | under("output", files[attempt.output_id])) as root:
         Path(root, "output").mkdir(exist_ok=True)
+        fetch_task_image(root / "task")
         task = load_task(root / "task")
         result = confined(grade, task, root / "output", attempt.variant.name, judge, seconds=GRADING_SECONDS)
     return grade_of(result)

@@ -22,7 +22,7 @@ def export_stored(slug: str, out: Path, name: str = "") -> Path:
     task = Task.objects.filter(slug=slug).first()
     if not (task and (version := task.accepted or task.current)):
         raise Refused(f"“{slug}” is neither a folder nor the slug of a submitted task.")
-    with opened(version.folder) as loaded:
+    with opened(version.folder, to_run=False) as loaded:
         folder = _export(loaded, out, name)
     record("task-exported", "Exported for the ALE harness, with its answer key", task=task, version=version)
     return folder

@@ -66,7 +66,7 @@ def _unversioned_software(version: TaskVersion) -> Iterator[RuleFinding]:
 
 def _static_audit(version: TaskVersion) -> list[RuleFinding]:
     try:
-        with opened(version.folder) as task:
+        with opened(version.folder, to_run=False) as task:
             found = confined(static_findings, task, seconds=STATIC_SECONDS)
     except InvalidTask as error:
         advice = "Mend the answer key or the grading, then use “Check my task”."

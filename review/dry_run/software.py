@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from evaluation.errors import GraderFailure, InvalidTask, MissingPart
 from evaluation.software import take_inventory
 from portal import jobs
-from portal.images.fetching import fetch_task_image
 from portal.models import Person, SoftwareCheck, TaskVersion
 from portal.storable import storable
 from portal.versions import opened
@@ -59,7 +58,6 @@ def look_for_software(run: jobs.Run, check_id: int) -> None:
     check = SoftwareCheck.objects.get(pk=check_id)
     try:
         with opened(check.folder) as task:
-            fetch_task_image(task.folder)
             check.outcome = storable(take_inventory(task).model_dump(mode="json"))
     except MissingPart:
         raise

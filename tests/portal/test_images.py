@@ -18,13 +18,14 @@ from portal.images.fetching import fetch_task_image
 from portal.images.storing import store_image
 from portal.models import Blob, Image, Role, State
 from portal.operations.backups.writing import back_up
+from portal.trials import try_agent
 from review.dry_run.claims import claim_task
 from review.dry_run.outcome import obstacles
 from tests.evaluation.building import write_task
 from tests.images import build_image, push, registry
 from tests.people import client_of, make_person
 from tests.review.steps import fresh, page_of
-from tests.tasks import make_task
+from tests.tasks import make_task, task_files
 
 pytestmark = pytest.mark.django_db
 
@@ -110,6 +111,17 @@ def test_the_archive_is_kept_backed_up_and_named_when_it_is_damaged(image, tmp_p
     with pytest.raises(CommandError):
         call_command("verify_files", stdout=(printed := io.StringIO()))
     assert "is missing: the archive of the image “Shout”" in printed.getvalue()
+
+
+def test_a_worker_gets_the_image_from_the_storage_when_a_task_first_needs_it(image):
+    files = task_files()
+    files["task.toml"] += f'[needs]\nimage = "{image.digest}"\n'
+    task = make_task(expert := make_person(Role.EXPERT), files=files)
+    trial = try_agent(task, task.current.folder, expert, "echo lantern | shout")
+    assert store.all_details() == []
+    jobs.work_off("runs")
+    trial.job.refresh_from_db()
+    assert trial.job.log.startswith("LANTERN\n")
 
 
 def test_an_engineer_chooses_an_image_and_the_dry_run_checks_the_software(image, operator):
