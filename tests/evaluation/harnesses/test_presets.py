@@ -111,7 +111,7 @@ def test_a_run_by_name_records_the_version_and_keeps_model_and_prompt_as_text(
     prompt, *arguments = json.loads(model.requests[0].opening)
     assert (prompt.strip(), arguments) == (odd, [odd, "high", "hello"])
     agent = Trajectory.read(Path(report["folder"], "trajectory.json")).agent
-    assert agent.name == "Tiny"
+    assert (agent.name, agent.version) == ("Tiny", "1.0")
 
 
 @pytest.mark.parametrize(
