@@ -5,6 +5,7 @@ from math import acos, degrees
 from typing import Any
 
 import ezdxf
+import numpy as np
 import shapely
 from ezdxf.math import X_AXIS, Vec3
 
@@ -17,7 +18,7 @@ def save(features: FeatureFile, binary: bool = False) -> dict[str, bytes]:
     for layer in features.layers:
         for row, shape in enumerate(layer.geometries):
             parts = shapely.get_parts(shape) if shape is not None else ()
-            runs = [Vec3.list(shapely.get_coordinates(part, include_z=True)) for part in parts]
+            runs = [Vec3.list(np.nan_to_num(shapely.get_coordinates(part, include_z=True))) for part in parts]
             cells = {name: column[row] for name, column in layer.attributes.items()}
             for entity in _added(document.modelspace(), runs, cells) if runs else ():
                 entity.dxf.unprotected_set("layer", layer.name)  # ezdxf reads names that it would refuse to write

@@ -3,10 +3,13 @@ from math import cos, sin, tau
 
 import ezdxf
 import pytest
+import shapely
 from ezdxf import transform, units
 
 from evaluation.audit import audit
 from evaluation.previews import view
+from evaluation.readers.features import saved_features
+from evaluation.readers.features.layers import FeatureFile, Layer
 from tests.evaluation.building import grade_check, write_files
 from tests.evaluation.proposed import as_proposed, pictures_in, proposal_for, proposed_task, rows_in
 
@@ -196,6 +199,12 @@ def test_the_proposed_distance_tells_a_hole_of_10_from_one_of_10_2(tmp_path):
 def test_the_proposed_check_passes_its_audit(tmp_path):
     report = audit(proposed_task(tmp_path, {"a.dxf": KEY}, "Use the layers Outline, Drill and Notes."))
     assert (report.findings, report.untested) == ((), ())
+
+
+def test_a_line_without_heights_is_saved_as_a_flat_polyline():
+    layer = Layer("Outline", shapely.linestrings([CORNERS]), {"kind": ["line"]})
+    [line] = ezdxf.read(io.StringIO(saved_features(FeatureFile((layer,)), ".dxf")[".dxf"].decode())).modelspace()
+    assert (line.dxftype(), line.dxf.elevation) == ("LWPOLYLINE", 0)
 
 
 def test_the_preview_draws_it_and_lists_its_layers(tmp_path):
