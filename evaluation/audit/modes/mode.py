@@ -86,14 +86,11 @@ class ModeAudit(Generic[SomeCheck]):
 
     def leaves_out(self, part: Part) -> bool:
         """Naming what to grade leaves out the rest on purpose, but not a result that the prompt asks for."""
-        settings = self.check.to_dict()
         if not self.ignores(part):
             return False
-        if (
-            part.kind not in ("column", "array")
-            or settings.get("ignore")
-            or mentions(words_of(str(settings)), part.name)
-        ):
+        settings, is_labels = self.check.to_dict(), part.within and not part.renumbered
+        is_stated = settings.get("ignore") or mentions(words_of(str(settings)), part.name)
+        if is_stated or is_labels or part.kind not in ("column", "array"):
             return True
         return not (mentions(words_of(self.subject.prompt), part.name) and self.subject.sight.unmentioned([part.name]))
 

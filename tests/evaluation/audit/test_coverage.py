@@ -96,6 +96,12 @@ def test_what_nothing_reads_is_named(sample, tmp_path):
             TABLE.saying("Add the cost.").keys(ignore_columns=["cost"]).having({"reference/doses.csv": WITH_COST}),
             "column cost",
         ),
+        "the labels of a sheet": (
+            TWO_SHEETS.keys(mode="cells", key=None, sheet=None, cells=["Doses!B2:B6"]).having(
+                {"reference/m.xlsx": workbook({"Doses": ROWS}), "input/weights.csv": None}
+            ),
+            "column patient of Doses",
+        ),
         "a field": (IN_JSON.keys(mode="fields", key=None, ignore=["mean"]), "field mean"),
         "an array": (
             TABLE.keys(mode="array", key=None, output="a.npz", reference="a.npz", ignore=["seed"]).having(
