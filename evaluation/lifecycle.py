@@ -119,15 +119,17 @@ def _image_and_mounts(task: Task, agent: Agent) -> tuple[str, Mapping[str, Path]
     mounts: Mapping[str, Path] = getattr(agent, "mounts", {})
     if not own:
         return needs.image, mounts
-    if not (needs.image or needs.python or task.main):  # a main.py must not be run by the agent's own python
-        return own, mounts
     folder = unpacked(own).root / HARNESS_FOLDER.lstrip("/")
-    if folder.resolve() != folder or not folder.is_dir():  # a link would lead out of the image, to the host's files
+    portable = folder.is_dir() and folder.resolve() == folder  # a link would lead out of the image, to the host's files
+    fixed = needs.image or needs.python or task.main  # a main.py must not be run by the agent's own python
+    if portable and (fixed or task.spec.software or needs.programs or needs.packages):
+        return needs.image, {**mounts, HARNESS_FOLDER: folder}
+    if fixed:
         raise MissingPart(
             f"This task has an environment of its own, so only {HARNESS_FOLDER} can come from the agent's image. "
             "The image has no such folder."
         )
-    return needs.image, {**mounts, HARNESS_FOLDER: folder}
+    return own, mounts
 
 
 def _place_name(task: Task, demands: Demands, place: Environment) -> str:

@@ -7,6 +7,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from evaluation.data_dir import data_folder
+
 DEMO_SIGN_INS = "sign-ins.txt"  # the demo writes it last, so it also says that the demo is whole
 
 
@@ -16,8 +18,7 @@ class DirectoryInUse(Exception):
 
 def data_dir(*, demo: bool) -> Path:
     """The demo lives in a folder of its own, so that it never touches real data."""
-    default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "lastexam"
-    root = Path(os.environ.get("LASTEXAM_DATA_DIR") or default).expanduser().resolve()
+    root = data_folder()
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     return subfolder(root, "demo") if demo else root
 

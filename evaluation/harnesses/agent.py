@@ -3,13 +3,12 @@
 import shlex
 
 from evaluation.errors import MissingPart
-from evaluation.harness import CommandHarness
+from evaluation.harness import HARNESS_FOLDER, CommandHarness
 from evaluation.harnesses.installation import installed_folder, installed_version, installed_versions, program_of
 from evaluation.harnesses.presets import Preset, named_preset
 from evaluation.models.endpoints import Endpoint, Provider
 from evaluation.prices import Budget
 
-MOUNT = "/opt/harness"
 FIRST_CALL_SECONDS = 600
 
 
@@ -26,8 +25,8 @@ def harness_agent(
     folder = installed_folder(name, version)
     # Values reach the shell line only as variables, so none of them can become a command.
     settings = preset.environment | {
-        "LASTEXAM_HARNESS": MOUNT,
-        "LASTEXAM_PROGRAM": f"{MOUNT}/{program_of(preset, folder)}",
+        "LASTEXAM_HARNESS": HARNESS_FOLDER,
+        "LASTEXAM_PROGRAM": f"{HARNESS_FOLDER}/{program_of(preset, folder)}",
         "LASTEXAM_PROVIDER": endpoint.provider.value,
         "LASTEXAM_API": _api(endpoint),
         "LASTEXAM_EFFORT": effort or "",
@@ -39,7 +38,7 @@ def harness_agent(
         preset.title,
         version=version,
         settings=settings,
-        mounts={MOUNT: folder},
+        mounts={HARNESS_FOLDER: folder},
         first_call_seconds=FIRST_CALL_SECONDS,
     )
 

@@ -1,6 +1,5 @@
 """The presets that come with Last Exam, and those that the operator has put in the data directory."""
 
-import os
 import re
 import tomllib
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
+from evaluation.data_dir import data_folder
 from evaluation.errors import MissingPart, UnreadableFile
 from evaluation.models.endpoints import Provider
 from evaluation.readers.text import read_text
@@ -41,8 +41,7 @@ class Preset(BaseModel):
 
 def harnesses_folder() -> Path:
     """Holds the operator's presets as NAME.toml, and what is installed as NAME/VERSION/."""
-    default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "lastexam"
-    return Path(os.environ.get("LASTEXAM_DATA_DIR") or default).expanduser().resolve() / "harnesses"
+    return data_folder() / "harnesses"
 
 
 def presets() -> list[Preset]:

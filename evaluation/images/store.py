@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from evaluation.data_dir import data_folder
 from evaluation.errors import MissingPart
 from evaluation.sandbox import scratch
 from evaluation.sandbox.interface import Image
@@ -26,8 +27,7 @@ class Details(BaseModel):
 
 
 def store_folder() -> Path:
-    default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share") / "lastexam"
-    return Path(os.environ.get("LASTEXAM_DATA_DIR") or default).expanduser().resolve() / "images"
+    return data_folder() / "images"
 
 
 def details_of(digest: str) -> Details | None:

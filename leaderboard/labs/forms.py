@@ -65,7 +65,7 @@ class RequestForm(SettingsForm):
             accept=".tar,.gz,.tgz",
             label="Image",
             required=False,
-            help_text="An OCI archive, or what “docker save” writes. For tasks that bring an image of their own, "
+            help_text="An OCI archive, or what “docker save” writes. For tasks that need software of their own, "
             "keep the harness whole under /opt/harness.",
         )
 

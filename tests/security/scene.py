@@ -12,15 +12,17 @@ from leaderboard.entries.disputes import dispute_grade
 from leaderboard.entries.entering import create_entry
 from leaderboard.entries.submitting import check_outputs
 from leaderboard.imports.runs import uploading
-from leaderboard.models import Grade
+from leaderboard.labs.requesting import approve, ask_for_run
+from leaderboard.models import Grade, RunRequest
 from leaderboard.runs.campaigns import start_campaign
+from leaderboard.runs.pausing import pause
 from portal import jobs, trials
 from portal.accounts.tokens import issue_token
 from portal.drafts.errands import start_import
 from portal.drafts.files import add_files
-from portal.files import scratch
+from portal.files import scratch, store_bytes
 from portal.folders import save_folder
-from portal.models import Application, Draft, Person, Role, Subdomain, Token
+from portal.models import Application, Draft, Image, ImageImport, Person, Role, Subdomain, Token
 from portal.outreach.applications import apply
 from portal.outreach.invitations import invite
 from portal.uploads.receiving import begin_upload, upload_from
@@ -58,6 +60,7 @@ SECRETS = {
     "outputforaprivatetask": STAFF,
     "agentstranscript": {SOLVING, *STAFF},
 }
+LAB_KEY = "keyofthelab"  # which nobody may come across
 
 
 @dataclass
@@ -158,6 +161,8 @@ def _results(cast, developer):
     graded(entry, {f"{private.slug}/output/costs.csv": wrong("outputforaprivatetask")}, "private", cast.operator)
     dispute_grade(developer, Grade.objects.get(version=public.accepted), MARKUP)
     _runs(cast.operator, release, developer)
+    _requests(cast.operator, release, developer)
+    _images(cast.operator)
     return private
 
 
@@ -166,8 +171,24 @@ def _runs(operator, release, developer):
     agent = make_agent(operator, f"ls input; echo agentstranscript {shlex.quote(MARKUP)} | tee output/costs.csv")
     start_campaign(operator, agent, release)
     run_all()
+    make_agent(operator, MARKUP)
     with scratch() as checkout:
         call_command("import_tasks", write_files(checkout, card(title=MARKUP)), "--json", stdout=io.StringIO())
     looked = trajectory(*exchange("screenshot", f"developersoutput {MARKUP}", {"path": "screenshots/0000.png"}))
     files = run_files(0.0, files={"trajectory.json": looked, "screenshots/0000.png": png(), "output/a.svg": PAGE})
     uploading.start_import(developer, upload_from(developer, zip_file(files)))
+
+
+def _requests(operator, release, developer):
+    """One that waits, and one whose run has paused before anything was sent."""
+    given = {"base_url": "https://models.example.org/v1", "effort": "high", "note": MARKUP, "organisation": MARKUP}
+    asked = [ask_for_run(developer, RunRequest(endpoint=f"openai/{name}", **given), LAB_KEY) for name in (MARKUP, "b")]
+    approve(operator, asked[0], release)
+    pause(RunRequest.objects.get(status="approved").campaign, MARKUP)
+
+
+def _images(operator):
+    Image.objects.create(
+        digest=f"sha256:{'0' * 64}", name=MARKUP, archive=store_bytes(b"image"), size=1, for_tasks=True
+    )
+    ImageImport.objects.create(name=MARKUP, by=operator, problem=MARKUP)

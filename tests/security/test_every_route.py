@@ -10,7 +10,7 @@ from django.test import Client
 from leaderboard.models import Grade
 from portal.models import Invitation, Upload
 from tests.people import client_of
-from tests.security.scene import SECRETS, set_the_scene
+from tests.security.scene import LAB_KEY, SECRETS, set_the_scene
 from tests.security.walking import Atlas, ask
 
 pytestmark = pytest.mark.django_db
@@ -33,6 +33,7 @@ def test_secrets_reach_only_those_who_may_see_them_and_text_stays_text(mailoutbo
         may_read = {scene.people[name].email for name in readers}
         assert {mail.to[0] for mail in mailoutbox if marker in f"{mail.subject} {mail.body}"} <= may_read, marker
         assert marker not in caplog.text
+    assert [reply for reply in replies if shows(reply, LAB_KEY)] == []
 
     assert [reply for reply in replies if runs_what_was_planted(reply)] == []
     assert [reply for reply in replies if reply.is_page and not has_a_strict_policy(reply)] == []

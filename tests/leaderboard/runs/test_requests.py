@@ -18,6 +18,7 @@ from leaderboard.runs.campaigns import cancel_campaign, resume_campaign, start_c
 from portal.files import store_bytes
 from portal.images.storing import store_image
 from portal.jobs import work_off
+from portal.models import Job
 from portal.operations.backups import back_up
 from portal.refusals import Refused
 from tests.images import build_image, tar_of
@@ -137,6 +138,7 @@ def test_tasks_that_a_lab_has_seen_are_named_on_the_board_and_go_public_first(op
     assert {row["model"]: row["tasks_seen_before"] for row in private_rows()} == {"theirs": 0, "later": 1}
     assert "had seen 1 task of this set before" in Client().get("/?set=private").text
     assert "Sent to 127.0.0.1" in client_of(operator).get(reverse("pool")).text
+    release = publish([shown], hidden)
     for seed in "abcde":
         assert [each.title for each in plan_rotation(release, seed).changes.made_public] == ["Hidden 3"]
 
@@ -257,7 +259,7 @@ def test_a_labs_own_harness_runs_from_its_image_also_inside_a_tasks(operator, la
     plain = task_with("")
     digest = build_image(tmp_path / "task.tar")
     store_image(store_bytes((tmp_path / "task.tar").read_bytes()), "shout", operator, for_tasks=True)
-    publish(private=[plain, task_with(f'[needs]\nimage = "{digest}"\n')])
+    publish(private=[plain, task_with(f'[needs]\nimage = "{digest}"\nprograms = ["shout"]\n')])
     harness = {"opt/harness/work": f"#!/bin/sh\n/opt/harness/ask\nprintf '{COSTS}' > output/costs.csv\n"}
     build_image(tmp_path / "lab.tar", tar_of(harness | files_to_ask_a_model()))
     theirs.answer(Said("Go on."))
@@ -268,6 +270,7 @@ def test_a_labs_own_harness_runs_from_its_image_also_inside_a_tasks(operator, la
     work_off()
     approve(operator, RunRequest.objects.get(), current_release())
     run_all()
+    assert list(Job.objects.exclude(error="").values_list("error", flat=True)) == []
     assert [(row["harness"], row["tasks"], row["pass_rate"]) for row in private_rows()] == [("Ours 2", 2, 1)]
 
 
