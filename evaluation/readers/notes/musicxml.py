@@ -51,6 +51,13 @@ class _Part:
     bars: list[_Bar]
 
 
+class _Parser(PartParser):
+    def xmlMeasureToMeasure(self, mxMeasure: Element) -> stream.Measure:
+        """To add a bar to a part that is marked as sorted, music21 goes through all the earlier bars."""
+        self.stream.isSorted = False
+        return super().xmlMeasureToMeasure(mxMeasure)
+
+
 def read_musicxml(path: Path) -> list[Grid]:
     return as_grids(load(path))
 
@@ -91,7 +98,7 @@ def _part(written: Element, listed: Element, bar_count: int) -> _Part:
     is_drums = written.find(".//unpitched") is not None or listed.findtext("midi-instrument/midi-channel") == "10"
     cut_down(written, drum_keys(listed))
     # Given the part's instrument, music21 would assume its usual transposition. Only the file's own counts.
-    parser = PartParser(written, Element("score-part", id="part"))
+    parser = _Parser(written, Element("score-part", id="part"))
     with warnings.catch_warnings(action="ignore"):
         parser.parse()
     bars = list(_bars(parser.stream, parser.lastMeasureOffset))
