@@ -59,7 +59,8 @@ def make_attempt(run: Run) -> None:
         _keep(recording, work, root)
     with run.finishing():
         _conclude(planned, recording, result)
-    end_whole_runs()
+        end_whole_runs()
+    end_whole_runs()  # of two last attempts that were stored at once, neither saw the other
 
 
 def destroy_leftover_machines() -> None:

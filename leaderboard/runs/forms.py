@@ -17,7 +17,9 @@ LARGEST = 10**9
 class SettingsForm(forms.Form):
     """What an operator and a lab both say of an agent."""
 
-    preset = forms.ChoiceField(label="Agent", required=False)
+    preset = forms.ChoiceField(
+        label="Agent", required=False, help_text="The menu has the harnesses that are installed on this site."
+    )
     endpoint = forms.CharField(
         label="Model",
         max_length=100,
