@@ -216,6 +216,6 @@ def _ungraded(pieces: list[Piece], what: str) -> Finding:
         code=Code.UNGRADED_CONTENT,
         severity="warn",
         message=f"{what}. Work that gets {them} wrong still has full marks.",
-        advice=f"Add a check for {them}. If that is no part of the answer, list {them} under not_graded.",
+        advice=f"Add a check for {them}. If that is no part of the answer, leave {them} out on purpose (not_graded).",
         mend=Mend(label=f"Leave {them} out on purpose", key="not_graded", value=[piece.name for piece in pieces]),
     )

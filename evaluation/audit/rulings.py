@@ -176,7 +176,9 @@ def _fragile(trials: Trials) -> Iterator[Finding]:
         mark = graded.marks[position]
         outcome = "fail" if mark.crashed else f"give only {_figure(mark.score)}"
         message = f"The right answer in another form ({graded.tried}) makes “{mark.check.label}” {outcome}."
-        advice = "Compare values and not text, as the tabular mode does, or state the exact form in the prompt."
+        advice = (
+            "Compare values and not text, as the tabular and fields modes do, or state the exact form in the prompt."
+        )
         yield _finding(Code.FORMAT_FRAGILE, "warn", graded, message, advice)
 
 

@@ -83,9 +83,11 @@ class Audit(ModeAudit[FieldsCheck]):
         return self.subject.sight.unmentioned(telling_values(self.subject.prompt, results))
 
     def tolerance_findings(self) -> Iterator[Finding]:
+        beside = list(chain.from_iterable(self._by_path.values()))
+
         def of_field(path: str, values: list[Expected]) -> Iterator[Finding]:
             allowing = partial(self._allowing, path, values[0].rel)
-            return chain(too_tight(values, allowing), unstated_rounding(values, path, self.subject, allowing))
+            return chain(too_tight(values, allowing, beside), unstated_rounding(values, path, self.subject, allowing))
 
         return islice(chain.from_iterable(starmap(of_field, self._by_path.items())), 3)
 

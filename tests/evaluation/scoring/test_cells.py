@@ -105,8 +105,8 @@ def test_the_audit_passes_an_empty_template_among_the_inputs_but_not_a_filled_on
     files = {"reference/m.xlsx": MODEL, "input/start.xlsx": office_workbook({"Start": given})}
     check = CHECK | {"sheets": ["Quote"], "formulas": ["Quote"]}
     report = audit(build_task(tmp_path, [check], files, prompt="Fill in the sheet Quote, as output/m.xlsx."))
-    assert [finding.code for finding in report.findings] == codes
+    assert [finding.code for finding in report.findings] == [*codes, "ungraded-content"]
     scores = {trial.tried.removeprefix("m.xlsx "): trial.score for trial in report.trials}
     assert (scores["saved by another program"], scores["with typed values in place of its formulas"]) == (1, 0.4)
     assert [score for tried, score in scores.items() if "the tolerance" in tried] == [1, 0.8]
-    assert report.untested == ("No check reads these sheets of m.xlsx, so an agent may put anything there: P&L's.",)
+    assert "sheet P&L's" in report.findings[-1].message
