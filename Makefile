@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-TEST_PACKAGES := bubblewrap chromium-headless-shell docker-registry fonts-dejavu-core libreoffice-calc libreoffice-impress postgresql python3-tk redis-server skopeo umoci x11-xserver-utils xdotool xvfb
+TEST_PACKAGES := bubblewrap chromium-headless-shell docker-registry fonts-dejavu-core fonts-liberation libreoffice-calc libreoffice-impress postgresql python3-tk redis-server skopeo umoci x11-xserver-utils xdotool xvfb
 IN_PARALLEL := --numprocesses=3 --dist=loadfile --no-loadscope-reorder
 LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
@@ -8,7 +8,7 @@ LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 # Without the sandbox the demo still starts; the tasks that need one wait, and say so.
 run: .venv/runtime
-	@scripts/system-packages bubblewrap libreoffice-calc libreoffice-impress skopeo umoci xdotool xvfb || true
+	@scripts/system-packages bubblewrap fonts-liberation libreoffice-calc libreoffice-impress skopeo umoci xdotool xvfb || true
 	@exec $(BIN)/lastexam serve --demo $(if $(PORT),--port $(PORT))
 
 setup: .venv/development

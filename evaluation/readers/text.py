@@ -35,7 +35,7 @@ def write_text(text: str, path: Path) -> None:
 
 def encoding_doubt(path: Path) -> str:
     """A sentence for a text file that is not Unicode. Nothing in such a file says which code page it is in."""
-    if not path.is_file():
+    if not path.is_file() or path.suffix.lower() == ".dxf":  # a DXF names its code page, and is read in that
         return ""
     with path.open("rb") as file:
         start = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)

@@ -1,6 +1,6 @@
 """Molecules, variants, intervals and sequences. They are tables, and each format has its own ways to be saved again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -13,7 +13,8 @@ from evaluation.formats import Shape, family_of, format_of
 from evaluation.readers.genomics import INTERVAL, LENGTH, SITE
 from evaluation.readers.genomics.fasta import fasta_lines
 from evaluation.readers.genomics.lines import packed, read_lines
-from evaluation.readers.molecules import SMILES
+from evaluation.readers.genomics.vcf_writer import FIELD
+from evaluation.readers.molecules import NAME, SMILES
 from evaluation.readers.tables import read_table
 
 Resaves = Iterator[tuple[str, list[str]]]  # what was done, and the file's lines
@@ -54,6 +55,18 @@ class RecordsForm(TableForm):
         rows = self.rows()
         del rows[row]
         return self.edit(Kind.DAMAGE, "without a record", self.written(rows))
+
+
+def names_to_ask_for(file_name: str, columns: Sequence[str]) -> list[str]:
+    """Those that a prompt has to give, as the file spells them. The format fixes the others."""
+    match family_of(file_name):
+        case "variants":
+            return list(dict.fromkeys(field[2] for name in columns if (field := FIELD.fullmatch(name))))
+        case "molecules":
+            return [name for name in columns if name not in (SMILES, NAME)]
+        case "intervals" | "sequences":
+            return []
+    return list(columns)
 
 
 def _sdf(path: Path) -> Resaves:

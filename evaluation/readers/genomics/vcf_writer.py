@@ -11,7 +11,7 @@ from evaluation.readers.tables.sheet import Sheet
 
 Place = tuple[tuple[str, ...], int]  # a site, and how often it has come so far
 
-_FIELD = re.compile(r"(INFO|FORMAT)/(.+?)(?:\[(\d+)\])?")
+FIELD = re.compile(r"(INFO|FORMAT)/(.+?)(?:\[(\d+)\])?")
 _HEADER = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO")
 
 
@@ -63,7 +63,7 @@ def _genotype(call: Record) -> str:
 def _fields(record: Record) -> dict[str, str]:
     lists: dict[str, dict[int, str]] = defaultdict(dict)
     for name, cell in record.items():
-        if cell and (field := _FIELD.fullmatch(name)):
+        if cell and (field := FIELD.fullmatch(name)):
             if field[3]:
                 lists[field[2]].setdefault(1, ".")  # or the first number alone would not be a list
             lists[field[2]][int(field[3] or 0)] = cell.replace(JOINT, ",")

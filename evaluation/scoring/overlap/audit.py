@@ -12,6 +12,7 @@ from typing import Self
 
 from evaluation.audit.attempts import HIGH_SCORE_IF_INFORMED, Edit
 from evaluation.audit.forms.form import Form
+from evaluation.audit.forms.records import names_to_ask_for
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.report import Kind
 from evaluation.audit.sight import MB, Seen
@@ -79,7 +80,7 @@ class Audit(ModeAudit[OverlapCheck]):
             yield form.fake("listing every candidate in the inputs", form.written(candidates), HIGH_SCORE_IF_INFORMED)
 
     def required_columns(self) -> list[str]:
-        return list(self.check.key)
+        return names_to_ask_for(self.check.output, self.check.key)
 
     def told_values(self) -> list[str]:
         cells = (cell for item in self._expected.rows[:_MOST_CANDIDATES] for cell in item)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from evaluation.audit.attempts import Edit, Part
 from evaluation.audit.baselines import baselines
+from evaluation.audit.forms.records import names_to_ask_for
 from evaluation.audit.forms.tables import TableForm
 from evaluation.audit.modes.mode import ModeAudit
 from evaluation.audit.report import Finding, Kind, Mend
@@ -58,7 +59,7 @@ class Audit(ModeAudit[TabularCheck]):
             yield from self._nudges(name)
 
     def required_columns(self) -> list[str]:
-        return [name for name in self._table.names if name != ROW_LABELS]
+        return names_to_ask_for(self.check.output, [name for name in self._table.names if name != ROW_LABELS])
 
     def told_values(self) -> list[str]:
         """A value that fills much of a column, or is in an input too, is a given of the task and not a result."""

@@ -35,7 +35,7 @@ def causes_in_pair(comparison: ColumnComparison, expected: str, given: str) -> I
     yield from causes_in_reference(comparison.expected, expected)
     name = comparison.expected.name
     if comparison.as_written or is_code(expected):
-        if len(expected) <= _LONGEST_CODE:
+        if len(expected) <= _LONGEST_CODE and any(map(str.isdigit, expected)):
             unlike = ", and not as a number" if comparison.expected.number(expected) or is_code(expected) else ""
             yield Cause("code", f"{expected} in {name} is compared as it is written{unlike}.")
         return

@@ -165,6 +165,11 @@ def test_a_scribble_over_the_whole_sheet_earns_little(tmp_path):
     assert graded(tmp_path, dxf(scribble), within=0.001).score < 0.05
 
 
+def test_an_old_drawing_is_read_in_its_code_page_without_a_warning(tmp_path):
+    key = dxf(label, version="R2000")
+    assert (b"\xd810" in key, proposal_for(tmp_path, {"a.dxf": key}).notes) == (True, ())
+
+
 def test_what_is_not_compared_is_said(tmp_path):
     key = dxf(outline, lambda space: space.add_xline((0, 0), (1, 1)), lambda space: label(space.doc.paperspace()))
     assert proposal_for(tmp_path, {"a.dxf": key}).notes == (

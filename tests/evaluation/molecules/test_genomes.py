@@ -149,7 +149,7 @@ def test_a_corrupt_output_scores_0_with_a_reason(tmp_path, name, key, output, re
 )
 def test_the_proposed_checks_pass_their_audit(tmp_path, name, key):
     report = audit(proposed_task(tmp_path, {name: key}, "Give DP, AF, DB and AD."))
-    assert ({each.code for each in report.findings} - {"unstated-requirement"}, report.untested) == (set(), ())
+    assert (report.findings, report.untested) == ((), ())
 
 
 def test_the_preview_of_a_vcf_has_both_its_tables(tmp_path):
