@@ -19,10 +19,11 @@ from evaluation.errors import GraderFailure, MissingPart, UnreadableFile
 from evaluation.formats import companions_of
 from evaluation.isolation import KEPT_CHILDREN, confined
 from evaluation.previews import View, view
+from evaluation.results import Evidence, Passage
 from portal.files import require_sound
 from portal.folders import Contents, laid_out
 from portal.integrity import DamagedFile
-from portal.models import DraftFile, FolderFile
+from portal.models import Blob, DraftFile, FolderFile
 from portal.refusals import FILE_DAMAGED
 
 logger = logging.getLogger(__name__)
@@ -49,10 +50,24 @@ class Preview:
     is_queued: bool = False
 
 
-def preview_of(file: DraftFile | FolderFile, among: QuerySet, part: str = "") -> Preview:
+def preview_among(file: DraftFile | FolderFile, among: QuerySet, part: str = "") -> Preview:
     """`among` are the files of its draft or folder. Those that belong to it are laid out with it."""
-    name, namesakes = PurePosixPath(file.path).name, _namesakes(file, among)
-    contents = {name: file.blob} | {each: namesakes[each] for each in companions_of(name, namesakes)}
+    return _preview(file.blob, PurePosixPath(file.path).name, _namesakes(file, among), part)
+
+
+def preview_of(blob: Blob, path: str, part: str = "") -> Evidence:
+    """Of one file alone, as a single piece of evidence."""
+    shown = _preview(blob, PurePosixPath(path).name, {}, part)
+    return shown.view.evidence if shown.view else Passage(title="No preview", text=shown.why_not)
+
+
+def preview_response(request: HttpRequest, blob: Blob, path: str) -> HttpResponse:
+    """`preview_of` as a fragment of a page."""
+    return render(request, "portal/evidence.html", {"item": preview_of(blob, path, request.GET.get("part", ""))})
+
+
+def _preview(blob: Blob, name: str, namesakes: Contents, part: str) -> Preview:
+    contents = {name: blob} | {each: namesakes[each] for each in companions_of(name, namesakes)}
     try:
         require_sound(contents.values())  # a preview from the cache would vouch for a file that is gone
         shown = _remembered(contents, name, part)
@@ -69,11 +84,11 @@ def preview_of(file: DraftFile | FolderFile, among: QuerySet, part: str = "") ->
     return shown
 
 
-def preview_response(
+def preview_page(
     request: HttpRequest, file: DraftFile | FolderFile, among: QuerySet, page: Callable[..., HttpResponse]
 ) -> HttpResponse:
     """A fragment for htmx, or else `page(**context)`. The query may name a `part`, such as a sheet."""
-    context = {"file": file, "preview": preview_of(file, among, request.GET.get("part", ""))}
+    context = {"file": file, "preview": preview_among(file, among, request.GET.get("part", ""))}
     response = render(request, "portal/preview.html", context) if "HX-Request" in request.headers else page(**context)
     patch_vary_headers(response, ["HX-Request"])
     return response

@@ -78,15 +78,15 @@ def read_bitmaps(path: Path) -> Iterator[Image.Image]:
             last = page
 
 
-def deep_levels(page: Image.Image) -> np.ndarray | None:
-    """The stored values of a page that was read from grey of more than 8 bits, and None for any other."""
-    return page.info.get(_LEVELS)
+def deep_levels(path: Path | Image.Image) -> np.ndarray | None:
+    """The stored values of a grey file of more than 8 bits, or of a page that was read from one. Otherwise None."""
+    return (read_image(path) if isinstance(path, Path) else path).info.get(_LEVELS)
 
 
-def write_bitmap(content: Image.Image | Sequence[Image.Image], path: Path) -> None:
+def write_bitmap(image: Image.Image | Sequence[Image.Image], path: Path) -> None:
     """One picture, or several pages."""
     format = Image.registered_extensions()[path.suffix]
-    first, *others = [content] if isinstance(content, Image.Image) else content
+    first, *others = [image] if isinstance(image, Image.Image) else image
     options: dict[str, Any] = dict(_OPTIONS.get(format, {}))
     if others and format in {"JPEG", "BMP"}:
         raise UnreadableFile(f"A {path.suffix} file cannot hold several pages.")

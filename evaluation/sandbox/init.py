@@ -80,10 +80,10 @@ def lower(limit: int, value: int) -> None:
         resource.setrlimit(limit, (value, value))
 
 
-def become(user: int, groups: list[int]) -> None:
+def become(user: int, groups: list[int] | None = None) -> None:
     for stream in range(3):
         os.fchmod(stream, 0o666)  # or the new user could not open /dev/stdin and its like
-    os.setgroups(groups)
+    os.setgroups(groups or [])
     os.setgid(user)
     os.setuid(user)
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from portal.access import SignedInRequest, signed_in, versions_for
 from portal.downloads import file_download
 from portal.models import FolderFile, TaskVersion
-from portal.previews import preview_response
+from portal.previews import preview_page
 from portal.versions import agent_files, is_answer_key, spec_of
 from review.answer_keys import folder_download, note_file, note_opening
 from review.dry_run.audits import audits_of, blocks
@@ -78,7 +78,7 @@ def preview(request: SignedInRequest, slug: str, number: int, pk: int) -> HttpRe
     def page(**context: Any) -> HttpResponse:
         return render(request, "review/preview.html", {"version": version, **context})
 
-    return preview_response(request, _opened(request, version, pk), version.folder.files.all(), page)
+    return preview_page(request, _opened(request, version, pk), version.folder.files.all(), page)
 
 
 def _version(request: SignedInRequest, slug: str, number: int) -> TaskVersion:

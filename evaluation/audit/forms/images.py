@@ -49,8 +49,8 @@ class ImageForm(Form):
     def resaved(self) -> bytes:
         return self.written(self.pages)
 
-    def written(self, content: Image.Image | Sequence[Image.Image]) -> bytes:
-        return self.saved_as(Shape.PICTURE, content)
+    def written(self, image: Image.Image | Sequence[Image.Image]) -> bytes:
+        return self.saved_as(Shape.PICTURE, image)
 
     def with_each_page(self, change: Callable[[Image.Image], Image.Image]) -> bytes:
         return self.written([change(page) for page in self.pages])

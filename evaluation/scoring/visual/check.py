@@ -16,6 +16,7 @@ from evaluation.results import Outcome
 from evaluation.scoring.check import ComparisonCheck, Grading
 from evaluation.scoring.visual.judged import by_probes
 from evaluation.scoring.visual.pages import PagePair, PixelMeasure
+from evaluation.scoring.visual.probes import Probe as Probe
 from evaluation.scoring.visual.probes import Probes
 
 if TYPE_CHECKING:

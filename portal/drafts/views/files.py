@@ -21,7 +21,7 @@ from portal.drafts.views.frame import framed, own_draft
 from portal.folders import clean_path
 from portal.forms import posted
 from portal.models import Draft, Errand
-from portal.previews import preview_response
+from portal.previews import preview_page
 from portal.refusals import shown_on
 
 
@@ -34,7 +34,7 @@ def download(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponseBas
 @own_draft
 def look_inside(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
     file = get_object_or_404(draft.files, pk=pk)
-    return preview_response(request, file, draft.files.all(), partial(framed, request, draft, None, "file"))
+    return preview_page(request, file, draft.files.all(), partial(framed, request, draft, None, "file"))
 
 
 @require_POST
