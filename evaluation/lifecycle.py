@@ -113,16 +113,21 @@ def finished_work(out: Path) -> Work | None:
     return Work.model_validate_json(record.read_bytes()) if record.exists() else None
 
 
+def harness_folder(image: str) -> Path | None:
+    """The part of an unpacked image that can be shown in another environment. A link could lead to the host's files."""
+    folder = unpacked(image).root / HARNESS_FOLDER.lstrip("/")
+    return folder if folder.is_dir() and folder.resolve() == folder else None
+
+
 def _image_and_mounts(task: Task, agent: Agent) -> tuple[str, Mapping[str, Path]]:
     """The digest of the image that the agent works in, if any, and the folders that it brings."""
     needs, own = task.spec.needs, getattr(agent, "image", None)
     mounts: Mapping[str, Path] = getattr(agent, "mounts", {})
     if not own:
         return needs.image, mounts
-    folder = unpacked(own).root / HARNESS_FOLDER.lstrip("/")
-    portable = folder.is_dir() and folder.resolve() == folder  # a link would lead out of the image, to the host's files
+    folder = harness_folder(own)
     fixed = needs.image or needs.python or task.main  # a main.py must not be run by the agent's own python
-    if portable and (fixed or task.spec.software or needs.programs or needs.packages):
+    if folder and (fixed or task.spec.software or needs.programs or needs.packages):
         return needs.image, {**mounts, HARNESS_FOLDER: folder}
     if fixed:
         raise MissingPart(

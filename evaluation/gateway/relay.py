@@ -62,7 +62,8 @@ class Relay:
         self._http = httpx.AsyncClient(timeout=httpx.Timeout(SILENT_SECONDS, connect=30), trust_env=False)
         self._calls: set[asyncio.Task[None]] = set()
         self._own_replies: set[str] = set()
-        self._failed_at = 0.0
+        self._failed_at = self._answered_at = 0.0
+        self._opened = self._halfway = time.monotonic()
 
     def routes(self) -> list[Route]:
         provider = self._endpoint.provider
@@ -74,6 +75,7 @@ class Relay:
 
     async def close(self, patience: float) -> None:
         """Calls under way are paid for, so they get some time to report their tokens."""
+        self._halfway = (self._opened + time.monotonic()) / 2
         if self._calls:
             await asyncio.wait(self._calls, timeout=patience)
         for call in self._calls:
@@ -145,7 +147,8 @@ class Relay:
         except asyncio.CancelledError:
             if not call.response.done():
                 self._record(call, Reply())
-            if not (self.answered or self.failure):
+            stalled = self._answered_at < call.started < self._halfway  # most of the run went on waiting for it
+            if not self.failure and (stalled or not self.answered):
                 self._fail(GraderFailure(f"{self._endpoint.name} had given no reply when the run ended."))
             raise
         finally:
@@ -242,7 +245,7 @@ class Relay:
 
     def _succeed(self, call: Call) -> None:
         """A call that was already under way does not show that a failure has passed."""
-        self.answered = True
+        self.answered, self._answered_at = True, call.started
         if call.started > self._failed_at:
             self.failure = None
 

@@ -153,7 +153,7 @@ class Ranking:
             return "No pass rate was reported."
         if self.has_closed:
             return "The release closed before its runs on these tasks had ended."
-        return "It has not been run on all of these tasks yet."
+        return "It has not been run on all of these tasks yet, or a repeat is still to come."
 
 
 def entry_of(standing: Standing) -> Entry:

@@ -134,7 +134,7 @@ def _refuse_out_of_reach(person: Person, entry: Entry, before: Names, after: Nam
         raise Refused("This entry has been withdrawn, so only an operator can correct its names.", status=409)
     if agent and not agent.command and after.effort != before.effort:
         raise Refused("This site runs the agent at this effort. Another effort is another agent.", "effort", 409)
-    if agent and agent.preset and after.harness != before.harness and not is_operator:
+    if agent and (agent.preset or agent.image_id) and after.harness != before.harness and not is_operator:
         raise Refused(
             "This site vouches for the harness that it ran, so only an operator can rename it.", "harness", 403
         )

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from evaluation.models.endpoints import PUBLIC_URLS, Endpoint, Provider
+from evaluation.models.endpoints import PUBLIC_URLS, Endpoint, OpenAIApi, Provider
 from leaderboard.models.runs import AgentSettings
 from portal.refusals import Refused
 
@@ -26,7 +26,8 @@ def checked_address(base_url: str) -> str:
 def own_endpoint(agent: AgentSettings, key: str) -> Endpoint:
     """It may see private tasks, since it is only ever called for a run that an operator has approved."""
     provider, _, model = agent.endpoint.partition("/")
-    return Endpoint(Provider(provider), agent.base_url, key, model, may_see_private=True, from_settings=False)
+    api = OpenAIApi(agent.api) if agent.api else None
+    return Endpoint(Provider(provider), agent.base_url, key, model, may_see_private=True, api=api, from_settings=False)
 
 
 def host_of(base_url: str) -> str:

@@ -40,6 +40,12 @@ class RequestForm(SettingsForm):
         validators=[URLValidator(["https", "http"])],
         help_text="Such as https://models.example.org/v1. Without one, your key is used at the provider’s address.",
     )
+    api = forms.ChoiceField(
+        label="Its API",
+        choices=[("", "The usual one"), ("chat", "Chat Completions"), ("responses", "Responses")],
+        required=False,
+        help_text="For an openai/ model. The usual one is Responses at OpenAI, and Chat Completions elsewhere.",
+    )
     key = _key_field("Key", "It is stored encrypted, never enters the sandbox, and is deleted when the run ends.")
     price_in = _price_field("Dollars for a million tokens in")
     price_out = _price_field("Dollars for a million tokens out")
@@ -80,7 +86,7 @@ class RequestForm(SettingsForm):
     def unsaved(self) -> RunRequest:
         given = self.cleaned_data
         price = None if given["price_in"] is None else {"input": given["price_in"], "output": given["price_out"]}
-        copied = {name: given[name] for name in ("base_url", "tier", "repeats", "note")}
+        copied = {name: given[name] for name in ("base_url", "api", "tier", "repeats", "note")}
         return RunRequest(**self.agent_settings(), **self.names(), **copied, price=price, set=given["task_set"])
 
 
@@ -94,4 +100,4 @@ class DeclineForm(forms.Form):
 
 
 class KeyForm(forms.Form):
-    key = _key_field("A new key", "Leave it empty to keep the one that the site has.")
+    key = _key_field("A new key", "Needed only if the site has none, or has a wrong one.")

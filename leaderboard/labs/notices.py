@@ -22,6 +22,10 @@ def tell_pause(request: RunRequest) -> None:
     _send([request.by.email], "Your run has paused", "labs/paused.txt", request)
 
 
+def tell_cancelled(request: RunRequest) -> None:
+    _send([request.by.email], "Your run was cancelled", "labs/cancelled.txt", request)
+
+
 def tell_end(request: RunRequest) -> None:
     _send([request.by.email], "Your run has ended", "labs/ended.txt", request)
 

@@ -8,6 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evaluation.errors import MissingPart
+from evaluation.harness import HARNESS_FOLDER
+from evaluation.lifecycle import harness_folder
 from evaluation.models.endpoints import PUBLIC_URLS, Provider, named_endpoint
 from evaluation.prices import configured_price
 from leaderboard.access import ENTRANTS, require_operator
@@ -16,10 +18,11 @@ from leaderboard.labs.disclosures import Reach, reach_of
 from leaderboard.labs.endpoints import checked_address
 from leaderboard.labs.keys import forget_unused_keys, lacks_key, store_key
 from leaderboard.models import Agent, Entry, Release, RunRequest
-from leaderboard.pool.releases import hold_current_release
+from leaderboard.pool.releases import current_release, hold_current_release
 from leaderboard.runs import campaigns
 from leaderboard.runs.agents import BUILT_IN, complete_agent, register_agent, registered_as
 from leaderboard.runs.cancelling import cancel_unmade
+from leaderboard.runs.removing import remove_unused_agent, why_it_stays
 from portal.drafts.errands import uploaded
 from portal.events import record
 from portal.images.storing import remove_image, store_image
@@ -28,8 +31,10 @@ from portal.models import Image, Person, Role, Upload
 from portal.plain_text import plain
 from portal.refusals import Refused
 from portal.uploads.receiving import discard
+from portal.versions import spec_of
 
 MAX_WAITING = 5
+OWN_IMAGE = " (the lab’s image)"
 
 Status = RunRequest.Status
 
@@ -52,6 +57,8 @@ def ask_for_run(lab: Person, request: RunRequest, key: str = "", image: Upload |
         raise Refused("Your own harness needs both its image and its command.", "command" if image else "archive")
     if request.is_built_in:
         request.harness = f"{BUILT_IN} ({request.harness})" if request.harness else BUILT_IN
+    elif image and request.harness:
+        request.harness += OWN_IMAGE  # so that it cannot pass for a harness that this site vouches for
     agent = _unsaved_agent(request)
     request.harness, request.preset_version = agent.entry.harness, agent.preset_version
     request.status = Status.READING if image else Status.WAITING
@@ -72,6 +79,7 @@ def read_image(run: Run, request: int, upload: str) -> None:
     asked, image = RunRequest.objects.get(pk=request), None
     try:
         image = store_image(uploaded(upload), asked.harness, asked.by, log=lambda _: run.progress(1, 0, "Unpacking"))
+        _require_portable(asked, image)
         with run.finishing():
             if RunRequest.objects.filter(pk=request, status=Status.READING).update(status=Status.WAITING, image=image):
                 _put_to_operators(RunRequest.objects.get(pk=request))
@@ -118,11 +126,15 @@ def decline(operator: Person, request: RunRequest, reason: str) -> None:
 
 @transaction.atomic
 def withdraw(lab: Person, request: RunRequest) -> None:
-    """Once it is approved, this cancels the run. The attempts that were made stay."""
+    """Once it is approved, this cancels the run. An agent that has made no attempt goes too, which frees its name."""
     request = _own(lab, request)
     if request.campaign:
         if not cancel_unmade(lab, request.campaign):
             raise Refused("This run has already ended.", status=409)
+        agent = request.campaign.agent
+        if not why_it_stays(agent) and agent.campaigns.count() == 1:
+            remove_unused_agent(lab, agent)
+            _drop_image(lab, request)
         return
     _close(lab, request, Status.WITHDRAWN)
     record("run-request-withdrawn", f"Withdrew the request for {request.agent_name}", lab, request=request.pk)
@@ -184,6 +196,19 @@ def _unsaved_agent(request: RunRequest) -> Agent:
     return agent
 
 
+def _require_portable(request: RunRequest, image: Image) -> None:
+    """Otherwise the run could never be whole, and would disclose the other tasks for nothing."""
+    if harness_folder(image.digest) or not (release := current_release()):
+        return
+    for version in {variant.version for variant in campaigns.variants_in(release, request.set, request.tier)}:
+        needs = spec_of(version).needs
+        if needs.image or needs.python or version.folder.files.filter(path="main.py").exists():
+            raise Refused(
+                f"Some of these tasks have an environment of their own, into which only {HARNESS_FOLDER} of your image "
+                "can be brought. Your image has no such folder."
+            )
+
+
 def _put_to_operators(request: RunRequest) -> None:
     _refuse_others_agent(_unsaved_agent(request))
     notices.tell_operators(request)
@@ -218,9 +243,13 @@ def _close(by: Person | None, request: RunRequest, status: Status, reason: str =
     """With no run, so that its key and its image go."""
     request = _decided(by, request, status, reason, among=RunRequest.UNDECIDED)
     forget_unused_keys()
-    RunRequest.objects.filter(pk=request.pk).update(image=None)
-    _remove_if_unused(by or request.by, request.image)
+    _drop_image(by or request.by, request)
     return request
+
+
+def _drop_image(by: Person, request: RunRequest) -> None:
+    RunRequest.objects.filter(pk=request.pk).update(image=None)
+    _remove_if_unused(by, request.image)
 
 
 def _remove_if_unused(by: Person, image: Image | None) -> None:

@@ -20,6 +20,9 @@ class AgentSettings(models.Model):
     )
     endpoint = models.CharField(max_length=100, blank=True, help_text="openai/NAME or anthropic/NAME.")
     base_url = models.CharField(max_length=500, blank=True, help_text="A lab's own endpoint. Empty for the site's.")
+    api = models.CharField(
+        max_length=20, blank=True, help_text="Which of OpenAI's APIs it speaks. Empty for the usual."
+    )
     price = models.JSONField(null=True, blank=True, help_text="At a lab's own endpoint, by the lab's word.")
     max_seconds = models.PositiveIntegerField(null=True, blank=True)
     max_steps = models.PositiveIntegerField(null=True, blank=True)

@@ -71,7 +71,10 @@ def runnable(agent: Agent, key: str = "") -> assignment.Agent:
     )
     Meter(budget, configured_price(agent.endpoint))  # refuses a cost budget that has no price
     if agent.command:
-        return CommandHarness(agent.command, endpoint, budget, agent.entry.harness, image=agent.image_id)
+        settings = {"LASTEXAM_EFFORT": agent.entry.effort}
+        return CommandHarness(
+            agent.command, endpoint, budget, agent.entry.harness, None, settings, image=agent.image_id
+        )
     assert endpoint
     effort, images = agent.entry.effort or None, False if agent.text_only else None
     if agent.preset:

@@ -16,6 +16,7 @@ from evaluation.lifecycle import Work, finished_work, run_agent
 from evaluation.machines.demands import Demands
 from evaluation.machines.environments import LOCAL
 from evaluation.machines.provisioning import destroy_leftovers
+from evaluation.models.reaching import require_reply
 from evaluation.paths import walk
 from evaluation.results import Result
 from leaderboard.entries.attempts import add_attempts, take_part
@@ -23,8 +24,9 @@ from leaderboard.entries.grading import grade_of
 from leaderboard.imports.tasks import has_data
 from leaderboard.labs.disclosures import note_disclosure, was_seen_before
 from leaderboard.labs.ending import end_whole_runs
+from leaderboard.labs.endpoints import own_endpoint
 from leaderboard.labs.keys import key_of
-from leaderboard.models import PlannedAttempt, Recording
+from leaderboard.models import Campaign, PlannedAttempt, Recording
 from leaderboard.pool.exposure import public_tasks
 from leaderboard.runs.agents import runnable
 from leaderboard.runs.pausing import pause, paused
@@ -83,12 +85,21 @@ def _require_ready(planned: PlannedAttempt) -> None:
         )
 
 
+def _working_key(campaign: Campaign) -> str:
+    """No task goes to a lab's endpoint that does not answer. The lab may read why: no task was in the call."""
+    try:
+        require_reply(own_endpoint(campaign.agent, key := key_of(campaign.request)))
+    except GraderFailure as failure:
+        raise pause(campaign, str(failure)) from None
+    return key
+
+
 def _let_work(planned: PlannedAttempt, out: Path, run: Run) -> tuple[Work, Result | None]:
     """There is no result if only the grading failed. The agent then gets no second go: its output is graded again."""
     version = planned.variant.version
     private = not public_tasks().filter(pk=version.task_id).exists()
     campaign, at_lab = planned.campaign, bool(planned.campaign.agent.base_url)
-    agent = runnable(campaign.agent, key_of(campaign.request) if at_lab else "")
+    agent = runnable(campaign.agent, _working_key(campaign) if at_lab else "")
     if campaign.agent.image:
         fetch_image(campaign.agent.image)
     judge = Judge.configured(private=private)
@@ -103,9 +114,8 @@ def _let_work(planned: PlannedAttempt, out: Path, run: Run) -> tuple[Work, Resul
             work, began = finished_work(out), (out / trajectory.FILE_NAME).exists()
             if disclosure and not began and isinstance(failure, MissingPart | InvalidTask):
                 disclosure.delete()
-            if began and not work and (at_lab or isinstance(failure, OutOfCredit)):
-                pause(campaign, str(failure))  # going on would send a lab's endpoint more tasks, for nothing
-                raise paused(campaign, str(failure)) from None
+            if not work and isinstance(failure, OutOfCredit):
+                raise pause(campaign, str(failure)) from None
             if work is None or (work.environment != LOCAL and Demands.of(task).verifier_seconds):
                 raise  # such a verifier needs the machine, which is gone
             return work, None

@@ -4,8 +4,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from leaderboard.boards.updating import entry_changed
+from leaderboard.labs import notices
 from leaderboard.labs.keys import forget_unused_keys
-from leaderboard.models import Campaign
+from leaderboard.models import Campaign, RunRequest
 from portal import jobs
 from portal.events import record
 from portal.models import Person
@@ -22,5 +23,7 @@ def cancel_unmade(by: Person | None, campaign: Campaign) -> bool:
     Campaign.objects.filter(pk=campaign.pk).update(cancelled_at=timezone.now(), paused_because="")
     forget_unused_keys()
     record("run-cancelled", f"Cancelled the run of {campaign.agent} on {campaign.scope}", by, run=campaign.pk)
+    if request := RunRequest.objects.filter(campaign=campaign).exclude(by=by).first():
+        notices.tell_cancelled(request)
     entry_changed(campaign.agent.entry)
     return True

@@ -13,11 +13,15 @@ from portal.storable import storable
 
 
 @transaction.atomic
-def pause(campaign: Campaign, cause: str) -> None:
-    """Whoever can mend the cause is told, once. Attempts under way go on."""
+def pause(campaign: Campaign, cause: str) -> MissingPart:
+    """Whoever can mend the cause is told, once. Attempts under way go on. Returns what the job should raise."""
     running = Campaign.objects.filter(pk=campaign.pk, paused_because="", cancelled_at=None)
-    if not running.update(paused_because=storable(cause)):
-        return
+    if running.update(paused_because=storable(cause)):
+        _tell(campaign, cause)
+    return paused(campaign, cause)
+
+
+def _tell(campaign: Campaign, cause: str) -> None:
     record("run-paused", f"The run of {campaign.agent} on {campaign.scope} paused", run=campaign.pk)
     if campaign.agent.base_url:
         notices.tell_pause(RunRequest.objects.get(campaign=campaign))

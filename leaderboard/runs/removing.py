@@ -24,14 +24,19 @@ def why_it_stays(agent: Agent) -> str:
 def remove_agent(operator: Person, agent: Agent) -> None:
     """With its entry and its runs."""
     require_operator(operator)
+    remove_unused_agent(operator, agent)
+
+
+def remove_unused_agent(by: Person, agent: Agent) -> None:
+    """Call it in a transaction."""
     hold_current_release()
     for campaign in agent.campaigns.all():
-        cancel_unmade(operator, campaign)  # first, so that no attempt is stored after the check below
+        cancel_unmade(by, campaign)  # first, so that no attempt is stored after the check below
     if not (entry := Entry.objects.select_for_update().filter(pk=agent.entry_id).first()):
         raise Refused("This agent has been removed already.", status=409)
     if reason := why_it_stays(agent):
         raise Refused(f"{reason} You can withdraw its entry.", status=409)
-    record("agent-removed", f"Removed the agent {entry}", operator, entry=entry.pk)
+    record("agent-removed", f"Removed the agent {entry}", by, entry=entry.pk)
     outdate_pages(entry)
     PlannedAttempt.objects.filter(campaign__agent=agent).delete()
     agent.campaigns.all().delete()

@@ -132,6 +132,16 @@ def test_a_model_that_stays_silent_until_the_time_is_up_gives_no_score(task, out
         run_agent(task, CommandHarness(RUN, model.endpoint(), Budget(seconds=1)), out)
 
 
+def test_a_model_that_falls_silent_early_in_the_run_gives_no_score(task, out, model, monkeypatch):
+    monkeypatch.setattr("evaluation.gateway.serving.PATIENCE_SECONDS", 0)
+    model.answer(Said("One moment."), Silence())
+    ask = """python3 -c 'import os, sys, urllib.request as web
+web.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", sys.argv[1].encode()).read()
+' '{"messages": [{"role": "user", "content": "Hi"}]}'"""
+    with pytest.raises(GraderFailure, match="had given no reply when the run ended"):
+        run_agent(task, CommandHarness(f"{ask}; {ask}", model.endpoint(), Budget(seconds=6)), out)
+
+
 def test_a_harness_whose_first_request_is_refused_has_no_score_though_it_exits_cleanly(task, out, model):
     model.answer(refused(400, "Unknown parameter: 'verbosity'."))
     with pytest.raises(GraderFailure, match="Unknown parameter: 'verbosity'"):

@@ -181,7 +181,7 @@ def _runs(operator, release, developer):
 
 def _requests(operator, release, developer):
     """One that waits, and one whose run has paused before anything was sent."""
-    given = {"base_url": "https://models.example.org/v1", "effort": "high", "note": MARKUP, "organisation": MARKUP}
+    given = {"base_url": "https://models.example.invalid/v1", "effort": "high", "note": MARKUP, "organisation": MARKUP}
     asked = [ask_for_run(developer, RunRequest(endpoint=f"openai/{name}", **given), LAB_KEY) for name in (MARKUP, "b")]
     approve(operator, asked[0], release)
     pause(RunRequest.objects.get(status="approved").campaign, MARKUP)

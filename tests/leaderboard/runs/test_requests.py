@@ -143,12 +143,13 @@ def test_tasks_that_a_lab_has_seen_are_named_on_the_board_and_go_public_first(op
         assert [each.title for each in plan_rotation(release, seed).changes.made_public] == ["Hidden 3"]
 
 
-def test_a_refused_key_pauses_the_run_after_one_task_and_the_lab_goes_on_with_another(operator, lab, theirs):
+def test_a_refused_key_pauses_the_run_before_any_task_is_sent_and_the_lab_goes_on_with_another(operator, lab, theirs):
     publish(private=titled("One", "Two"))
     theirs.answer(Http(401, json.dumps({"error": {"message": f"Incorrect key: {KEY}"}})))
     asked = approved(operator, lab, theirs)
     run_all()
-    assert (len(theirs.requests), Disclosure.objects.count(), Attempt.objects.count()) == (1, 1, 0)
+    assert (len(theirs.requests), Disclosure.objects.count(), Attempt.objects.count()) == (1, 0, 0)
+    assert "quotes.csv" not in json.dumps(theirs.requests[0].body)
     seen = page(lab, asked)
     assert "answered with HTTP 401. Check the endpoint&#x27;s key" in seen
     assert KEY not in seen + client_of(operator).get(reverse("jobs")).text
@@ -158,7 +159,40 @@ def test_a_refused_key_pauses_the_run_after_one_task_and_the_lab_goes_on_with_an
     assert "Nothing waits for you here" in press(lab, "resume-own-run", asked.pk, key="sk-third")
     run_all()
     assert theirs.requests[-1].headers["authorization"] == "Bearer sk-second"
+    assert [(row["pass_rate"], row["tasks_seen_before"]) for row in private_rows()] == [(1, 0)]
+
+
+def test_a_try_that_is_started_over_has_seen_its_task_before(operator, lab, theirs):
+    publish(private=titled("One"))
+    theirs.answer(Said("OK"), Http(402), solving)
+    asked = approved(operator, lab, theirs)
+    run_all()
+    assert "credit or quota for openai/theirs has run out" in mail.outbox[-1].body
+    press(lab, "resume-own-run", asked.pk)
+    run_all()
     assert [(row["pass_rate"], row["tasks_seen_before"]) for row in private_rows()] == [(1, 1)]
+
+
+def test_a_lab_that_mistyped_its_address_cancels_and_asks_again_under_the_same_names(operator, lab, theirs):
+    publish(private=titled("One"))
+    asked = approved(operator, lab, theirs, base_url=theirs.url().removesuffix("/v1"))
+    run_all()
+    assert "Check the endpoint&#x27;s address" in page(lab, asked)
+    assert "You can ask again under the same names" in press(lab, "withdraw-run-request", asked.pk)
+    approved(operator, lab, theirs, api="responses")
+    run_all()
+    assert [(row["pass_rate"], row["tasks_seen_before"]) for row in private_rows()] == [(1, 0)]
+    assert theirs.requests[-1].path == "/v1/responses"
+
+
+def test_what_a_harness_prints_of_a_private_task_is_not_for_the_lab(operator, lab, theirs, monkeypatch, tmp_path):
+    install_preset(monkeypatch, tmp_path, "1.0.0")
+    (tmp_path / "harnesses/tiny/1.0.0/run.sh").write_text("cat prompt.md; exit 127")
+    publish(private=titled("One"))
+    asked = approved(operator, lab, theirs, preset="tiny")
+    run_all()
+    assert "quotes.csv" in client_of(operator).get(reverse("jobs")).text
+    assert "quotes.csv" not in page(lab, asked) + "".join(each.body for each in mail.outbox)
 
 
 def test_a_task_that_cannot_run_here_is_not_recorded_as_seen(operator, lab, theirs):
@@ -185,6 +219,10 @@ def test_the_key_goes_however_the_request_ends(operator, lab, theirs):
     resume_campaign(operator, asked.campaign)
     run_all()
     assert ("Give your key again" in page(lab, asked), theirs.requests) == (True, [])
+    assert [each.subject.split("] ")[1] for each in mail.outbox[-2:]] == [
+        "Your run was cancelled",
+        "Your run has paused",
+    ]
     assert "no longer has your key" in press(lab, "resume-own-run", asked.pk)
     press(lab, "resume-own-run", asked.pk, key=KEY)
     run_all()
@@ -263,15 +301,21 @@ def test_a_labs_own_harness_runs_from_its_image_also_inside_a_tasks(operator, la
     harness = {"opt/harness/work": f"#!/bin/sh\n/opt/harness/ask\nprintf '{COSTS}' > output/costs.csv\n"}
     build_image(tmp_path / "lab.tar", tar_of(harness | files_to_ask_a_model()))
     theirs.answer(Said("Go on."))
+    with (tmp_path / "task.tar").open("rb") as archive:
+        send(lab, theirs, harness="Ours 1", command="shout", archive=archive)
+    work_off()
+    assert "only /opt/harness of your image can be brought" in mail.outbox[-1].body
     with (tmp_path / "lab.tar").open("rb") as archive:
         sent = send(lab, theirs, harness="Ours 2", command="/opt/harness/work", archive=archive).text
     assert "Reading the image" in sent
-    assert "is still being read" in press(operator, "approve-run", RunRequest.objects.get().pk, current_release().pk)
+    assert "is still being read" in press(operator, "approve-run", RunRequest.objects.first().pk, current_release().pk)
     work_off()
-    approve(operator, RunRequest.objects.get(), current_release())
+    approve(operator, RunRequest.objects.first(), current_release())
     run_all()
     assert list(Job.objects.exclude(error="").values_list("error", flat=True)) == []
-    assert [(row["harness"], row["tasks"], row["pass_rate"]) for row in private_rows()] == [("Ours 2", 2, 1)]
+    assert [(row["harness"], row["tasks"], row["pass_rate"]) for row in private_rows()] == [
+        ("Ours 2 (the lab’s image)", 2, 1)
+    ]
 
 
 def test_an_archive_that_is_no_image_is_refused_before_an_operator_is_asked(operator, lab, theirs):
