@@ -134,7 +134,7 @@ def build_the_json_task(page):
     start(page, TITLES[1], instructions, given("plan.json", json.dumps(APPRAISAL)))
     sees(page, "apart from generated_at")
     adjust(page, "Named values")
-    page.get_by_role("group", name=re.compile("row 1")).get_by_label("May be off by").fill("1%")
+    page.get_by_role("group", name=re.compile("of their own, row 1")).get_by_label("May be off by").fill("1%")
     sees(page, "summary.npv may be off by 1%")
     press(page, "Done")
     press(page, "Next: try it")

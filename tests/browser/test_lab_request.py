@@ -65,7 +65,7 @@ def test_a_labs_request_ends_in_a_private_rank_and_its_key_is_found_nowhere(brow
         assert {request.headers["authorization"] for request in model.requests} == {f"Bearer {KEY}"}
         with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
             backup.extractall(tmp_path / "backup")
-        assert KEY not in "".join([*pages, operator.content(), site.printed(), *model.requests[-1].results])
+        assert KEY not in "".join([*pages, operator.content(), site.printed, *model.requests[-1].results])
         assert files_with_the_key(tmp_path) == []
         assert site.query("SELECT * FROM leaderboard_endpointkey") == []
         assert lab.faults == operator.faults == []

@@ -40,9 +40,9 @@ def solving(request):
 def files_to_ask_a_model():
     """bash can open a connection, so the image needs no other client."""
     ask = r"""#!/opt/harness/bash
-address=${OPENAI_BASE_URL#http://}; address=${address%%/*}; body='{"messages": [{"role": "user", "content": "Hi"}]}'
+url=${OPENAI_BASE_URL#http://}; address=${url%%/*}; body='{"messages": [{"role": "user", "content": "Hi"}]}'
 exec 3<> "/dev/tcp/${address/://}"
-printf 'POST /v1/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s' "${#body}" "$body" >&3
+printf 'POST /%s/chat/completions HTTP/1.0\r\nContent-Length: %d\r\n\r\n%s' "${url#*/}" "${#body}" "$body" >&3
 read -r <&3
 """
     listed = subprocess.run(["ldd", "/bin/bash"], capture_output=True, text=True, check=True).stdout
