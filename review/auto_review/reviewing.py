@@ -19,6 +19,7 @@ from portal.storable import storable
 from review.auto_review.assessment import PROMPT_VERSION, assess
 from review.auto_review.lookalikes import lookalikes
 from review.auto_review.rules import LOOKALIKE, rule_findings
+from review.committee.conflicts import conflict
 from review.dry_run.audits import ensure_audit
 from review.gates import Move, allows, lock, lock_at, move, require_staff, require_words
 from review.models import AutoReview
@@ -92,6 +93,8 @@ def override_review(person: Person, version: TaskVersion, reason: str) -> None:
     """Send on a task that the auto-review is stuck on, or has sent back. The dry-run's audit still applies."""
     task = lock_at(version, State.AUTO_REVIEW, State.REVISION)
     require_staff(person, task, *TASK_STAFF)
+    if cause := conflict(person, task):
+        raise Refused(f"You cannot override this review. {cause}", status=403)
     if not may_override(task):
         raise Refused("It is not the auto-review that holds this task.", status=409)
     review = AutoReview.objects.get(version=version)

@@ -16,6 +16,7 @@ from review.access import timeline_for
 from review.answer_keys import note_discussion
 from review.auto_review.reviewing import may_override, override_review
 from review.comments import add_comment, threads_for
+from review.committee.conflicts import conflict
 from review.gates import Move, allows
 from review.models import AutoReview
 from review.progress import gates_of, whose_turn
@@ -39,7 +40,7 @@ def status(request: SignedInRequest, slug: str) -> HttpResponse:
         "versions": task.versions.select_related("created_by", "folder").reverse(),
         "may_withdraw": is_author and allows(task, Move.WITHDRAW),
         "may_build": task.state == State.DRY_RUN and person.has_role(Role.ENGINEER, Role.OPERATOR),
-        "may_override": not is_author and may_override(task),
+        "may_override": may_override(task) and not conflict(person, task),
         "may_correct": not is_author and person.has_role(Role.OPERATOR) and task.accepted,
     }
     return render(request, "review/status.html", context | discussion(person, task))
