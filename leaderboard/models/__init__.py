@@ -6,6 +6,7 @@ from leaderboard.models.pictures import TaskPicture
 from leaderboard.models.recordings import Cause, Diagnosis, ImportedAgent, Recording, RunImport
 from leaderboard.models.releases import Listing, Release, TaskSet
 from leaderboard.models.runs import Agent, Campaign, PlannedAttempt
+from leaderboard.models.task_imports import TaskImport
 
 __all__ = [
     "Agent",
@@ -31,6 +32,7 @@ __all__ = [
     "RunRequest",
     "Standing",
     "Submission",
+    "TaskImport",
     "TaskPicture",
     "TaskSet",
     "Trust",
