@@ -4,16 +4,18 @@ from portal.models.files import Blob, Folder, FolderFile
 from portal.models.frozen import Frozen, FrozenError
 from portal.models.images import Image, ImageImport, SoftwareCheck
 from portal.models.jobs import Job
+from portal.models.organisations import LikelyDuplicate, MailDomain, Organisation, OrganisationName
 from portal.models.outreach import Application, Invitation
 from portal.models.people import Grant, Person, Role, Token
 from portal.models.tasks import State, Task, TaskVersion, Variant
 from portal.models.taxonomy import Cluster, Subdomain
 from portal.models.trials import Trial
-from portal.models.uploads import Upload, UploadPart
+from portal.models.uploads import ChosenFile, Upload, UploadPart
 
 __all__ = [
     "Application",
     "Blob",
+    "ChosenFile",
     "Cluster",
     "Draft",
     "DraftCheck",
@@ -29,6 +31,10 @@ __all__ = [
     "ImageImport",
     "Invitation",
     "Job",
+    "LikelyDuplicate",
+    "MailDomain",
+    "Organisation",
+    "OrganisationName",
     "Person",
     "Role",
     "SoftwareCheck",

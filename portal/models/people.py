@@ -6,6 +6,8 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.validators import RegexValidator
 from django.db import models, transaction
 
+from portal.models.organisations import Organisation
+
 
 class Role(models.TextChoices):
     EXPERT = "expert", "Expert"
@@ -17,7 +19,17 @@ class Role(models.TextChoices):
     OPERATOR = "operator", "Operator"
 
 
+class PersonQuerySet(models.QuerySet["Person"]):
+    def update(self, **values: Any) -> int:
+        if isinstance(name := values.get("organisation"), str):
+            values["affiliation"] = Organisation.objects.named(name)
+        return super().update(**values)
+
+
 class People(BaseUserManager["Person"]):
+    def get_queryset(self) -> PersonQuerySet:
+        return PersonQuerySet(self.model, using=self._db)
+
     @transaction.atomic
     def create_user(
         self, email: str, password: str | None = None, roles: Iterable[str] = (), **profile: Any
@@ -42,6 +54,8 @@ class Person(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150)
     organisation = models.CharField(max_length=150, blank=True)
+    # The stored organisation that has the name above. Saving the name sets it.
+    affiliation = models.ForeignKey(Organisation, models.PROTECT, null=True, editable=False, related_name="people")
     occupation = models.CharField(max_length=150, blank=True)
     soc_code = models.CharField(
         "SOC code",
@@ -62,6 +76,13 @@ class Person(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def save(self, *args: Any, **options: Any) -> None:
+        fields = options.get("update_fields")
+        if fields is None or "organisation" in fields:
+            self.affiliation = Organisation.objects.named(self.organisation)
+            options["update_fields"] = fields and [*fields, "affiliation"]
+        super().save(*args, **options)
 
     @cached_property
     def roles(self) -> frozenset[Role]:
