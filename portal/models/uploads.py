@@ -57,3 +57,19 @@ class UploadPart(models.Model):
 
     def __str__(self) -> str:
         return self.storage_name
+
+
+class ChosenFile(models.Model):
+    """One of several files that were chosen for a folder of a draft. A reload makes the browser forget them."""
+
+    draft = models.ForeignKey("Draft", models.CASCADE, related_name="chosen_files")
+    folder = models.TextField()
+    name = models.TextField()
+    stamp = models.CharField(max_length=64, help_text="Its size and time of change, which tell it from a namesake.")
+    arrived = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["draft", "folder", "name"], name="one_chosen_file_at_a_path")]
+
+    def __str__(self) -> str:
+        return self.name
