@@ -26,11 +26,12 @@ from review.models import AutoReview
 from review.revisions import ask_for_revision
 
 
-def start_auto_review(author: Person, version: TaskVersion) -> None:
+def start_auto_review(author: Person | None, version: TaskVersion) -> None:
+    """With no author to wait for it, as in an import, it spends nobody's allowance and gives way to other jobs."""
     with suppress(MissingPart):  # half a configuration is for the job to report
-        if configured_endpoint("review"):
+        if author and configured_endpoint("review"):
             spend_model_request(author)
-    AutoReview.objects.create(version=version, job=jobs.enqueue(carry_out, version_id=version.pk))
+    AutoReview.objects.create(version=version, job=jobs.enqueue(carry_out, bulk=not author, version_id=version.pk))
 
 
 def stop_auto_review(task: Task) -> None:
