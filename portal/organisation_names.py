@@ -1,4 +1,4 @@
-"""Which names, as people type them, may mean one organisation. A doubt counts as a match, and an operator settles it."""
+"""Which names, as people type them, may mean one organisation. A doubt counts as a match."""
 
 import re
 import unicodedata
@@ -74,6 +74,7 @@ class _Terms(NamedTuple):
 def _terms(name: str) -> _Terms:
     if not name_key(name):
         return _Terms()
+    name = name[:KEY_LENGTH]
     head = name.partition("(")[0]
     wholes = [_words(name), _words(head)]
     parts = [_words(part) for part in _SEPARATOR.split(name)]

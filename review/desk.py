@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.db.models import F
 from django.urls import reverse
 
+from portal.accounts.organisations import likely_duplicates
 from portal.desk import Item, Link, Panel
 from portal.models import Person, Role, State, Task
 from portal.models.drafts import EDITABLE_STATES
@@ -20,6 +21,11 @@ SHOWN = 8  # of a queue; its own page has the rest
 
 
 def panels(person: Person) -> Iterator[Panel]:
+    if person.has_role(Role.EXPERT, *COMMITTEE) and not person.organisation:
+        note = "So that colleagues never review each other’s tasks."
+        yield Panel("Your profile", [Item("Name your organisation", reverse("profile"), note, my_turn=True)], "")
+    if person.has_role(Role.OPERATOR) and (count := likely_duplicates().count()):
+        yield _duplicates(count)
     if person.has_role(Role.EXPERT):
         yield _own_tasks(person)
     if person.has_role(Role.ENGINEER):
@@ -32,6 +38,13 @@ def panels(person: Person) -> Iterator[Panel]:
         yield _votes(person, rounds)
     if person.has_role(Role.CHAIR, Role.OPERATOR):
         yield _held_up(person, rounds)
+
+
+def _duplicates(count: int) -> Panel:
+    title = f"{count:,} likely {'duplicate' if count == 1 else 'duplicates'}"
+    note = "Until you decide, their people cannot review each other’s tasks."
+    item = Item(title, reverse("likely-duplicates"), note, "Your decision", my_turn=True)
+    return Panel("Organisations", [item], "", Link("All organisations", reverse("organisations")))
 
 
 def _own_tasks(expert: Person) -> Panel:

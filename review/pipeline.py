@@ -4,7 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
 
-from django.db.models import QuerySet
+from django.db.models import Count, FloatField, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from portal.models import Event, Job, State, Task
@@ -30,13 +32,15 @@ class Stage:
 def stages() -> list[Stage]:
     """Imported tasks were reviewed elsewhere, so they are left out."""
     now, waits, stays = timezone.now(), defaultdict(list), defaultdict(list)
-    for state, since in Task.objects.filter(origin="").values_list("state", "state_since"):
+    tasks = Task.objects.filter(origin="")
+    for state, since in tasks.filter(state__in=WAITING).values_list("state", "state_since"):
         waits[state].append((now - since).total_seconds())
-    moves = Event.objects.filter(kind__in=list(Move), task__origin="", details__has_key="source")
-    for details in moves.values_list("details", flat=True):
-        stays[details["source"]].append(details["waited_seconds"])
+    moves = Event.objects.filter(kind__in=list(Move), task__origin="").order_by()
+    for source, seconds in moves.values_list(KT("details__source"), Cast(KT("details__waited_seconds"), FloatField())):
+        stays[source].append(seconds)
+    ended = dict(tasks.filter(state__in=ENDED).values_list("state").annotate(Count("pk")))
     waiting = [_stage(state, waits[state], stays[state]) for state in WAITING]
-    return waiting + [Stage(state, len(waits[state])) for state in ENDED]
+    return waiting + [Stage(state, ended.get(state, 0)) for state in ENDED]
 
 
 def _stage(state: State, waits: list[float], stays: list[float]) -> Stage:

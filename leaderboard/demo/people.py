@@ -38,7 +38,7 @@ def gather_cast() -> Cast:
         email = f"{called}{suffix.strip()}@demo.example.org"
         passwords[email] = secrets.token_hex(6)
         name = f"Demo {called}{suffix}"
-        profile = {"name": name, "organisation": f"{called.title()}{suffix} Ltd"}
+        profile = {"name": name, "organisation": f"{called.title()} {number} Ltd"}
         if invited_by:
             person = sign_up(invite(invited_by, email, name), None, credit=name, **profile)
         else:

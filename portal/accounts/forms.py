@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 
+from portal.accounts.organisation_forms import OrganisationField
 from portal.accounts.tokens import scopes_open_to
 from portal.events import record
 from portal.models import Person, Role, Token
@@ -29,7 +30,6 @@ class ProfileForm(forms.ModelForm):
         fields = ["name", "organisation", "occupation", "soc_code", "credit", "conflicts", "expertise"]
         labels = {"name": "Your name", "soc_code": "SOC code (optional)", "credit": "Public credit"}
         help_texts = {
-            "organisation": "Nobody from your organisation will review your tasks.",
             "soc_code": "Your occupation's code in the 2018 Standard Occupational Classification, such as 13-2011.",
             "credit": "How to name you on the contributors’ page. Leave it empty to stay unnamed.",
             "conflicts": "Organisations or email addresses whose tasks you must not review or solve, one on each line.",
@@ -42,10 +42,11 @@ class ProfileForm(forms.ModelForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["expertise"].widget.choices = subdomain_choices()
-        if not self.instance.has_role(Role.EXPERT, Role.REVIEWER, Role.CHAIR):
+        if self.instance.has_role(Role.EXPERT, Role.REVIEWER, Role.CHAIR):
+            self.fields["organisation"] = OrganisationField()
+        else:
             for name in ("occupation", "soc_code", "credit", "conflicts", "expertise"):
                 del self.fields[name]
-            self.fields["organisation"].help_text = ""
 
 
 class TokenForm(forms.Form):
@@ -58,6 +59,17 @@ class TokenForm(forms.Form):
         super().__init__(*args)
         scopes = [(scope, scope.label) for scope in scopes_open_to(owner)]
         self.fields["scopes"].choices = scopes  # type: ignore[attr-defined]
+        self.owner = owner
+
+    def clean_name(self) -> str:
+        """Reloading the page that shows a new token sends the form again."""
+        name = self.cleaned_data["name"]
+        if self.owner.tokens.filter(name=name).exists():
+            raise forms.ValidationError(
+                "You already have a token of this name, so no new one was made. A token is shown only once. "
+                "If you did not copy it, revoke it and make another."
+            )
+        return name
 
 
 class AccessForm(forms.Form):

@@ -1,7 +1,7 @@
 from allauth.account.views import confirm_email
 from django.urls import include, path
 
-from portal.accounts import views
+from portal.accounts import organisation_views, views
 from portal.accounts.unique_addresses import refusing_taken_addresses
 
 urlpatterns = [
@@ -12,4 +12,7 @@ urlpatterns = [
     path("account/", include("allauth.urls")),
     path("people/", views.people, name="people"),
     path("people/<int:pk>/", views.access, name="person-access"),
+    path("organisations/", organisation_views.organisations, name="organisations"),
+    path("organisations/duplicates/", organisation_views.duplicates, name="likely-duplicates"),
+    path("organisations/<int:pk>/", organisation_views.organisation, name="organisation"),
 ]

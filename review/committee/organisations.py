@@ -1,48 +1,106 @@
-"""Whether two names, as people type them, mean one organisation. A doubt counts as a match."""
+"""Who belongs to the same organisation as whom, and who has declared a conflict with whom."""
 
 import re
-import unicodedata
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TypeVar
 
-FILLERS = {"the", "of", "and", "for", "at", "de"}
-LEGAL_FORMS = {
-    *("inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "llc", "llp", "lp", "plc"),
-    *("gmbh", "ag", "kg", "sa", "sas", "sarl", "srl", "spa", "bv", "nv", "ab", "as", "oy", "pty", "pvt", "kk", "group"),
-}
-SHORT_FORMS = {"univ": "university", "uni": "university", "inst": "institute", "intl": "international", "st": "saint"}
-NO_ORGANISATION = {"", "none", "na", "independent", "selfemployed", "freelance", "freelancer", "retired"}
+from portal.models import LikelyDuplicate, MailDomain, OrganisationName, Person
+from portal.organisation_names import NameIndex, resemble
+
+ADDRESS = re.compile(r"[\w.+'-]+@[\w.-]*\w")
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 def same_organisation(one: str, other: str) -> bool:
-    """Either may add a department or a place, as in "Acme (Leeds)" or "Finance, Acme"."""
-    pairs = [(one.partition("(")[0], other.partition("(")[0])]
-    pairs += [(part, other) for part in _parts(one)] + [(one, part) for part in _parts(other)]
-    return any(_match(*pair) for pair in pairs)
+    """By the two names alone. A doubt counts as a match."""
+    return resemble(one, other)
 
 
-def _parts(name: str) -> list[str]:
-    return [name, *re.split(r"[,;/()]| [-–—] ", name)]
+class Ties:
+    """Finds the IDs of those among some people who have a tie to an author. It takes at most three queries."""
+
+    def __init__(self, people: Sequence[Person], authors: Iterable[Person]) -> None:
+        self._people, self._everyone = people, [*people, *authors]
+        domains = {domain for person in self._everyone for domain in MailDomain.covering(person.email)}
+        self._domains = dict(MailDomain.objects.filter(domain__in=domains).values_list("domain", "organisation"))
+        self._members: dict[int, set[int]] = defaultdict(set)
+        for person in people:
+            for organisation in self._organisations(person):
+                self._members[organisation].add(person.pk)
+
+    def colleagues(self, author: Person) -> set[int]:
+        return self._members_of(self._organisations(author))
+
+    def likely_colleagues(self, author: Person) -> set[int]:
+        return self._members_of(other for own in self._organisations(author) for other in self._duplicates[own])
+
+    def declared(self, author: Person) -> set[int]:
+        """By either side."""
+        if not self._has_declarations:
+            return set()
+        (known, known_by_address), (declared, declared_by_address) = self._known_as, self._declarations
+        names, addresses = _declared_by(author)
+        return declared_by_address[author.email.lower()].union(
+            *map(declared.resembling, self._names_of(author)),
+            *map(known.resembling, names),
+            *(known_by_address[address] for address in addresses),
+        )
+
+    def _organisations(self, person: Person) -> set[int]:
+        by_address = map(self._domains.get, MailDomain.covering(person.email))
+        return set(filter(None, [person.affiliation_id, *by_address]))
+
+    def _members_of(self, organisations: Iterable[int]) -> set[int]:
+        return {pk for organisation in organisations for pk in self._members[organisation]}
+
+    def _names_of(self, person: Person) -> set[str]:
+        stored = (name for organisation in self._organisations(person) for name in self._names[organisation])
+        return {person.name, person.organisation, *stored}
+
+    @cached_property
+    def _involved(self) -> set[int]:
+        return {organisation for person in self._everyone for organisation in self._organisations(person)}
+
+    @cached_property
+    def _duplicates(self) -> dict[int, set[int]]:
+        pairs = LikelyDuplicate.objects.filter(told_apart=False, older__in=self._involved)
+        ids = list(pairs.values_list("older", "newer"))
+        return _grouped([*ids, *((newer, older) for older, newer in ids)])
+
+    @cached_property
+    def _names(self) -> dict[int, set[str]]:
+        names = OrganisationName.objects.filter(organisation__in=self._involved)
+        return _grouped(names.values_list("organisation", "text"))
+
+    @cached_property
+    def _has_declarations(self) -> bool:
+        return any(person.conflicts for person in self._everyone)
+
+    @cached_property
+    def _known_as(self) -> tuple[NameIndex, dict[str, set[int]]]:
+        names = NameIndex((name, person.pk) for person in self._people for name in self._names_of(person))
+        return names, _grouped((person.email.lower(), person.pk) for person in self._people)
+
+    @cached_property
+    def _declarations(self) -> tuple[NameIndex, dict[str, set[int]]]:
+        declared = [(person.pk, *_declared_by(person)) for person in self._people]
+        names = NameIndex((name, pk) for pk, names, _ in declared for name in names)
+        return names, _grouped((address, pk) for pk, _, addresses in declared for address in addresses)
 
 
-@lru_cache(maxsize=4096)
-def _match(one: str, other: str) -> bool:
-    ours, theirs = _words(one), _words(other)
-    if not NO_ORGANISATION.isdisjoint({"".join(ours), "".join(theirs)}):
-        return False
-    alike = "".join(ours) == "".join(theirs) or sorted(ours) == sorted(theirs)
-    return alike or _abbreviates(ours, theirs) or _abbreviates(theirs, ours)
+def _declared_by(person: Person) -> tuple[list[str], list[str]]:
+    """Names, and email addresses. A line may list several names."""
+    lines = ADDRESS.sub(",", person.conflicts).splitlines()
+    names = [name for line in lines for name in line.split(";")]
+    return names, ADDRESS.findall(person.conflicts.lower())
 
 
-def _abbreviates(short: list[str], long: list[str]) -> bool:
-    return len(long) >= 3 and short == ["".join(word[0] for word in long)]
-
-
-def _words(name: str) -> list[str]:
-    letters = "".join(
-        each for each in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(each)
-    )
-    words = re.findall(r"[^\W_]+", re.sub(r"['’]|(?<=\b\w)\.", "", letters))
-    words = [SHORT_FORMS.get(word, word) for word in words if word not in FILLERS]
-    while len(words) > 1 and words[-1] in LEGAL_FORMS:
-        words.pop()
-    return words
+def _grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, set[Value]]:
+    groups = defaultdict(set)
+    for key, value in pairs:
+        groups[key].add(value)
+    return groups

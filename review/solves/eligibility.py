@@ -10,7 +10,7 @@ from django.utils.module_loading import import_string
 
 from portal.access import KEY_OPENED
 from portal.models import Event, Person, Role, Task, TaskVersion
-from review.committee.conflicts import conflict
+from review.committee.conflicts import conflicts
 from review.models import AutoReview
 from review.solves.access import SOLVERS
 from review.solves.models import Solve
@@ -54,8 +54,7 @@ def _barred(task: Task, people: Sequence[Person]) -> dict[int, str]:
     for group, cause in _bars(task):
         for pk in group.filter(pk__in=[person.pk for person in people]).values_list("pk", flat=True):
             barred.setdefault(pk, cause)
-    conflicted = (person.pk for person in people if person.pk not in barred and conflict(person, task))
-    return barred | dict.fromkeys(conflicted, "a conflict of interest")
+    return dict.fromkeys(conflicts(people, [task])[task.pk], "a conflict of interest") | barred
 
 
 def _bars(task: Task) -> Bars:

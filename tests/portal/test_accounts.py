@@ -47,6 +47,7 @@ def test_a_forgotten_password_is_reset_by_mail(mailoutbox):
 def test_a_profile_keeps_what_was_typed_when_the_soc_code_is_wrong():
     client = client_of(expert := make_person("expert"))
     typed = {"name": "An actuary", "occupation": "Actuary", "expertise": ["actuarial_risk"], "credit": "An actuary"}
+    typed["organisation"] = "Independent"
     page = client.post("/account/", typed | {"soc_code": "152011x"})
     assert ("looks like 13-2011" in page.text, 'value="Actuary"' in page.text) == (True, True)
     client.post("/account/", typed | {"soc_code": "15-2011"})
@@ -88,3 +89,30 @@ def test_an_unconfirmed_address_cannot_be_traded_for_none():
     client.get("/account/email/")
     client.post("/account/email/", {"action_add": "", "email": "new@example.org"})
     assert Person.objects.get(pk=person.pk).email == person.email
+
+
+def test_a_used_reset_link_says_so_and_offers_a_new_one(mailoutbox):
+    client = Client()
+    client.post("/account/password/reset/", {"email": make_person("expert").email})
+    link = re.search(r"http\S+/key/\S+", mailoutbox[0].body)[0]
+    form = client.get(link, follow=True)
+    assert "Choose a new password" in form.text
+    client.post(form.request["PATH_INFO"], {"password1": "a-new-long-password", "password2": "a-new-long-password"})
+    page = Client().get(link, follow=True).text
+    assert ("This link no longer works" in page, "Ask for a new link" in page, "Token" in page) == (True, True, False)
+
+
+def test_reloading_the_page_of_a_new_token_makes_no_other():
+    client = client_of(make_person("developer"))
+    first, again = (client.post("/account/tokens/", {"name": "CI", "scopes": ["submit"]}) for _ in range(2))
+    assert "no new one was made" in again.text
+    assert (Token.objects.count(), again.context["secret"]) == (1, None)
+    assert begin_upload(first.context["secret"]) == 201
+
+
+def test_an_account_can_be_closed_with_no_role_ticked():
+    person = make_person("expert")
+    page = client_of(make_person("operator")).post(f"/people/{person.pk}/", {}, follow=True)
+    assert f"The access of {person} is saved." in page.text
+    closed = Person.objects.get(pk=person.pk)
+    assert (closed.is_active, closed.roles) == (False, set())
