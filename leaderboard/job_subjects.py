@@ -6,7 +6,7 @@ from django.db.models import Count
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from leaderboard.models import Diagnosis, OwedGrade, PlannedAttempt, RunImport, Submission
+from leaderboard.models import Diagnosis, OwedGrade, PlannedAttempt, RunImport, Submission, TaskImport
 from portal.models import Job
 from portal.operations.job_subjects import Subject, Subjects
 
@@ -22,6 +22,8 @@ def subjects(jobs: Sequence[Job]) -> Subjects:
         yield sent.job_id, Subject(f"Reading {sent} of {sent.entry}", reverse("submission", args=[sent.pk]))
     for asked in RunImport.objects.filter(job__in=jobs):
         yield asked.job_id, Subject(f"Reading {asked} of runs", reverse("run-import", args=[asked.pk]))
+    for job, name in TaskImport.objects.filter(job__in=jobs).values_list("job", "file_name"):
+        yield job, Subject(f"Importing the private tasks in {name}", reverse("task-imports"))
     for job, pk in Diagnosis.objects.filter(job__in=jobs).values_list("job", "recording"):
         yield job, Subject(f"Asking why attempt {pk} failed", reverse("trajectory", args=[pk]))
     for job, count in OwedGrade.objects.filter(job__in=jobs).values_list("job").order_by().annotate(Count("pk")):

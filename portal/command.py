@@ -20,7 +20,7 @@ usage: lastexam COMMAND [--help]
 Tasks, with no site   score, audit, run, desktop, image, harnesses
 Sending results       submit
 Running a site        serve, createsuperuser, prepare, import-image, doctor, verify-files, backup, restore
-Releases              rotate, audit-pool, verify-release, import-reported
+Pool and releases     import-private-tasks, rotate, audit-pool, verify-release, import-reported
 The ALE harness       import-tasks, attach-data, import-runs, export-task, export-runs
 
 Django's own commands work too; `lastexam help --commands` lists them."""
@@ -33,7 +33,8 @@ def main() -> int:
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again as it exits
+        for stream in (sys.stdout, sys.stderr):  # Python flushes them again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return 1
 
 

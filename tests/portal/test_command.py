@@ -31,6 +31,14 @@ def test_a_reader_that_stops_early_gets_no_traceback():
     assert (done.returncode, done.stderr) == (1, "")
 
 
+def test_a_reader_of_both_streams_may_stop_before_an_error_message(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        words = [sys.executable, "-m", "portal", "score", tmp_path, tmp_path]
+        assert subprocess.run(words, env={"PATH": os.environ["PATH"]}, stdout=pipe, stderr=pipe).returncode == 1
+
+
 @pytest.mark.parametrize("words", [[], ["help"], ["-h"], ["--help"]])
 def test_the_help_names_every_command_of_the_product(words, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["lastexam", *words])

@@ -1,0 +1,147 @@
+"""Finding the task folders under one folder, and submitting each in an expert's name."""
+
+import os
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from itertools import chain
+from pathlib import Path
+
+from django.db import transaction
+
+from evaluation.paths import is_clutter, walk
+from evaluation.results import Value
+from portal.drafts import checklist, editing
+from portal.drafts.layout import read_spec, task_folder
+from portal.folders import Contents, folder_digest, store_tree
+from portal.models import Person, Role, State, Subdomain, Task, TaskVersion
+from portal.refusals import Refused
+from portal.versions import freeze
+from review.auto_review.reviewing import start_auto_review
+from review.committee.conflicts import note_conflicts
+from review.gates import Move, move
+
+Progress = Callable[[int, int, str], None]
+
+
+class Status(StrEnum):
+    SUBMITTED = "submitted"
+    UNCHANGED = "unchanged"
+    REFUSED = "refused"
+
+
+class Outcome(Value):
+    folder: str
+    status: Status
+    slug: str = ""
+    cause: str = ""
+
+
+class Report(Value):
+    tasks: tuple[Outcome, ...]
+
+    @property
+    def by_status(self) -> dict[str, list[Outcome]]:
+        return {status.value: [each for each in self.tasks if each.status == status] for status in Status}
+
+
+def find_author(email: str) -> Person:
+    """The gates send a task back to its author and keep the author's colleagues from voting, so it must have one."""
+    if author := Person.objects.holding(Role.EXPERT).filter(email=email.strip().lower()).first():
+        return author
+    advice = "Invite them first, or give an account the expert’s role."
+    raise Refused(f"No expert has the address {email}. {advice}", field="author")
+
+
+def import_tasks(root: Path, author: Person, by: Person | None, progress: Progress) -> Report:
+    """Each task is taken whole or not at all, so an import that was cut off can simply be run again."""
+    places = list(_places(root))
+    if not any(map(_is_task, places)):
+        zips = " Unpack the zips in it first." if any(each.is_file() for each in places) else ""
+        raise Refused(f"There is no task here. A task is a folder that holds a task.toml.{zips}")
+    outcomes = []
+    for done, place in enumerate(places):
+        name = os.fsencode(place.relative_to(root).as_posix()).decode(errors="replace")
+        progress(done, len(places), f"importing {name}")
+        try:
+            status, task = _submit(_stored(place), author, by)
+            outcomes.append(Outcome(folder=name, status=status, slug=task.slug))
+        except Refused as refusal:
+            outcomes.append(Outcome(folder=name, status=Status.REFUSED, cause=str(refusal)))
+    return Report(tasks=tuple(outcomes))
+
+
+def _is_task(place: Path) -> bool:
+    return _is_readable(place) and (place / "task.toml").is_file()
+
+
+def _is_readable(path: Path) -> bool:
+    return os.access(path, os.R_OK | os.X_OK if path.is_dir() else os.R_OK)
+
+
+def _places(folder: Path) -> Iterator[Path]:
+    """The tasks at any depth, and what may have been meant as one: a zip, or a folder beside them with no task."""
+    if _is_task(folder):
+        yield folder
+        return
+    for path in sorted(folder.iterdir()):
+        if is_clutter(path.name) or path.name.startswith("."):
+            continue
+        if path.is_dir():
+            inside = list(_places(path)) if _is_readable(path) and not path.is_symlink() else []
+            yield from inside if any(map(_is_task, inside)) else [path]
+        elif path.suffix.lower() == ".zip":
+            yield path
+
+
+def _stored(place: Path) -> Contents:
+    if place.is_file():
+        raise Refused("This is a zip. Unpack it, so that the task is a folder.")
+    for path in chain([place], walk(place)):
+        if path.is_symlink():
+            raise Refused(f"{path.relative_to(place.parent)} is a link. Put a copy in its place.")
+        if not _is_readable(path):
+            raise Refused(f"There is no permission to read {path.relative_to(place.parent)}.")
+    if not _is_task(place):
+        raise Refused("It has no task.toml.")
+    contents = store_tree(place)
+    return {path: blob for path, blob in contents.items() if not any(map(_is_left_over, path.split("/")))}
+
+
+def _is_left_over(name: str) -> bool:
+    return is_clutter(name) or name == ".git"
+
+
+@transaction.atomic
+def _submit(contents: Contents, author: Person, by: Person | None) -> tuple[Status, Task]:
+    """As the expert would, but the hours of the original work stay unknown, and no allowance of theirs is spent."""
+    Person.objects.select_for_update(no_key=True).get(pk=author.pk)  # two imports at once take turns
+    spec = read_spec(contents)
+    if spec.ale:
+        raise Refused("This task comes from the ALE harness and is public. Use `lastexam import-tasks`.")
+    if not Subdomain.objects.filter(code=spec.subdomain).exists():
+        raise Refused(f"“{spec.subdomain}” in task.toml is not the code of a subdomain.")
+    before = transaction.savepoint()
+    draft = editing.start_draft(author, spec.title)
+    editing.import_folder(draft, contents)
+    contents = task_folder(draft)
+    if known := TaskVersion.objects.filter(folder=folder_digest(contents)).first():
+        transaction.savepoint_rollback(before)
+        return Status.UNCHANGED, known.task
+    if gaps := [gap.advice for gap in checklist.missing(draft) if gap.stops_grading]:
+        raise Refused(" ".join(gaps))
+    _refuse_namesake(author, draft.title)
+    version = freeze(draft.task, contents, author, note="Imported by an operator")
+    move(draft.task, Move.SUBMIT, by, f"Submitted version {version.number} in an import")
+    note_conflicts(draft.task)
+    start_auto_review(None, version)
+    return Status.SUBMITTED, draft.task
+
+
+def _refuse_namesake(author: Person, title: str) -> None:
+    """A folder that was changed since its import would otherwise enter the gates a second time."""
+    ended = (State.WITHDRAWN, State.REJECTED)
+    if task := author.tasks.filter(versions__title=title).exclude(state__in=ended).first():
+        raise Refused(
+            f"{author} already has a task with this title and other files ({task.slug}). "
+            "They can revise or withdraw that one. If this is another task, give it another title."
+        )
