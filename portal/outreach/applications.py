@@ -5,16 +5,16 @@ from django.utils import timezone
 
 from portal import mail
 from portal.events import record
-from portal.models import Application, Person, Role
+from portal.models import Application, Invitation, Person, Role
 from portal.outreach.invitations import invite, why_needless
 from portal.refusals import Refused
 
 
 @transaction.atomic
 def apply(application: Application) -> None:
-    """Sending the same form twice makes one application. The page never tells whether an address is known."""
+    """Sending the same form twice makes one application, until that is answered. The page never tells which it was."""
     application.email = application.email.lower()
-    if Application.objects.filter(email=application.email, project=application.project).exists():
+    if Application.objects.filter(email=application.email, project=application.project, answered_at=None).exists():
         return
     application.save()
     advisors = Person.objects.holding(Role.ADVISOR) or Person.objects.holding(Role.OPERATOR)
@@ -27,7 +27,9 @@ def invite_applicant(advisor: Person, application: Application) -> str:
     """Says what came of it. One who was invited already, such as for an earlier offer, gets no second link."""
     _answer(advisor, application, "Accepted")
     if reason := why_needless(application.email):
-        return reason
+        invitation = Invitation.objects.open().filter(email=application.email, role=Role.EXPERT).first()
+        mail.send([application.email], "Your offer of a project", "outreach/accepted.txt", invitation=invitation)
+        return f"{reason} They get a mail that the project is welcome."
     invite(advisor, application.email, application.name, application.subdomain)
     return f"{application} is invited."
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from django.conf import settings
+from django.db.models import Q, QuerySet
 
-from portal.models import Cluster, Invitation, Role, State, Subdomain, Task
+from portal.models import Cluster, Invitation, Person, Role, State, Subdomain, Task
 
 IN_REVIEW = (State.AUTO_REVIEW, State.REVISION, State.DRY_RUN, State.COMMITTEE)
 
@@ -18,10 +19,15 @@ class Coverage:
     in_review: int
     invited: int  # people with an open invitation
     target: int
+    joined: int = 0  # experts in this field who have no task in review or accepted
 
     @property
     def expected(self) -> int:
-        return self.accepted + self.in_review + self.invited
+        return self.accepted + self.in_review + self.joined + self.invited
+
+    @property
+    def through_joined(self) -> int:
+        return self.through_review + self.joined
 
     @property
     def through_review(self) -> int:
@@ -39,10 +45,18 @@ def coverage() -> list[Coverage]:
     reviewed = Task.objects.filter(accepted=None, state__in=IN_REVIEW)
     in_review = Counter(reviewed.values_list("current__subdomain", flat=True))
     invited = Counter(Invitation.objects.open().filter(role=Role.EXPERT).values_list("subdomain", flat=True))
+    joined = Counter(without_a_task().values_list("expertise", flat=True))
+    target = settings.COVERAGE_TARGET
     return [
-        Coverage(each, accepted[each.code], in_review[each.code], invited[each.code], settings.COVERAGE_TARGET)
+        Coverage(each, accepted[each.code], in_review[each.code], invited[each.code], target, joined[each.code])
         for each in Subdomain.objects.select_related("cluster")
     ]
+
+
+def without_a_task() -> QuerySet[Person]:
+    """Experts whom no task stands for on the map."""
+    counted = Task.objects.filter(Q(accepted__isnull=False) | Q(state__in=IN_REVIEW), author__isnull=False)
+    return Person.objects.filter(is_active=True, grants__role=Role.EXPERT).exclude(pk__in=counted.values("author"))
 
 
 def by_cluster(rows: list[Coverage]) -> list[tuple[Cluster, list[Coverage]]]:

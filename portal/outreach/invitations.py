@@ -44,11 +44,11 @@ def invite(
     return invitation
 
 
-def why_needless(email: str, role: str = Role.EXPERT) -> str:
+def why_needless(email: str, role: str = Role.EXPERT, *, besides: Invitation | None = None) -> str:
     """Why this address needs no invitation; empty if it does."""
     if Person.objects.holding(role).filter(email=email).exists():
         return f"{email} has already joined."
-    if Invitation.objects.open().filter(email=email, role=role).exists():
+    if Invitation.objects.open().filter(email=email, role=role).exclude(pk=besides.pk if besides else None).exists():
         return f"{email} already has an open invitation."
     return ""
 
@@ -57,6 +57,8 @@ def why_needless(email: str, role: str = Role.EXPERT) -> str:
 def remind(inviter: Person, invitation: Invitation) -> None:
     """Send the link again, with its time starting anew."""
     now = timezone.now()
+    if reason := why_needless(invitation.email, invitation.role, besides=invitation):
+        raise Refused(reason)
     not_lately = Q(reminded_at=None) | Q(reminded_at__lt=now - REMINDER_GAP)
     due = Invitation.objects.unanswered().filter(not_lately, pk=invitation.pk)
     if not due.update(reminded_at=now, expires_at=_expiry()):
@@ -99,6 +101,8 @@ def accept(person: Person, invitation: Invitation) -> None:
         raise Refused(f"This invitation is for {invitation.email}, and you are signed in as {person.email}.")
     if not Invitation.objects.open().filter(pk=invitation.pk).update(person=person):
         raise Refused("This invitation has been used, was revoked or has expired.")
+    # Earlier links that ran out are answered too, so that no reminder opens them.
+    Invitation.objects.unanswered().filter(email=invitation.email, role=invitation.role).update(person=person)
     person.grant(invitation.role)
     if invitation.subdomain:
         person.expertise.add(invitation.subdomain)

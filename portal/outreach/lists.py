@@ -27,6 +27,10 @@ HEADINGS = {
 }
 # "Name <address>" as a mail program writes it, or else a bare address.
 ADDRESS = re.compile(r"[^<>@;]*<[^<>]*>|[^\s<>;,]*@[^\s<>;,]*")
+# What is left of an address with a slip in it, such as a dot or the word "at" for its @.
+DOMAIN = re.compile(r"\w\.[a-z]{2,}\b")
+ADD_HEADINGS = "Mend it, or add a first row with the headings Email, Name and Subdomain"
+NAMED = 10
 
 Row = Sequence[str]
 
@@ -41,13 +45,16 @@ class Invitee:
 def read_list(content: bytes, ending: str) -> list[Invitee]:
     """Everyone on the list, once. A list with a faulty row is refused whole, naming each such row."""
     rows = _rows(content, ending)
-    header = next((place for place, row in enumerate(rows) if "email" in _columns(row)), None)
+    header = next((place for place, row in enumerate(rows) if _is_header(row)), None)
     body: Iterator[Row]
     read_row: Callable[[Row], list[Invitee]]
     if header is None:
-        body, read_row = dropwhile(_is_title, rows), _by_content
+        body, read_row = dropwhile(_is_title, rows), partial(_by_content, _subdomains())
     else:
-        body, read_row = iter(rows[header + 1 :]), partial(_by_columns, _columns(rows[header]), _subdomains())
+        body, read_row = (
+            iter(rows[header + 1 :]),
+            partial(_by_columns, _columns(rows[header]), rows[header], _subdomains()),
+        )
     invitees: dict[str, Invitee] = {}
     faults = []
     for row in body:
@@ -57,10 +64,15 @@ def read_list(content: bytes, ending: str) -> list[Invitee]:
         except ValueError as fault:
             faults.append(f"The row “{', '.join(filter(None, row))[:80]}” {fault}.")
     if faults:
-        raise Refused(f"Nobody was invited. {' '.join(faults[:10])}")
+        raise Refused(f"Nobody was invited. {first_few(faults)}")
     if not 0 < len(invitees) <= MAX_PEOPLE:
         raise Refused(f"The list has {len(invitees) or 'no'} email addresses; it needs 1 to {MAX_PEOPLE:,}.")
     return list(invitees.values())
+
+
+def first_few(sentences: Sequence[str]) -> str:
+    rest = f" And {len(sentences) - NAMED:,} more." if len(sentences) > NAMED else ""
+    return " ".join(sentences[:NAMED]) + rest
 
 
 def _rows(content: bytes, ending: str) -> Sequence[Row]:
@@ -77,7 +89,11 @@ def _rows(content: bytes, ending: str) -> Sequence[Row]:
 
 def _is_title(row: Row) -> bool:
     """Nothing in it looks like an address, not even a mistyped one."""
-    return not re.search(r"@|\w\.[a-z]{2,}\b", " ".join(row))
+    return not any("@" in cell or DOMAIN.search(cell) for cell in row)
+
+
+def _is_header(row: Row) -> bool:
+    return "email" in _columns(row) and not any("@" in cell for cell in row)
 
 
 def _columns(row: Row) -> dict[str, int]:
@@ -90,7 +106,9 @@ def _subdomains() -> dict[str, Subdomain]:
     return {fold(key): each for each in Subdomain.objects.all() for key in (each.code, each.name)}
 
 
-def _by_columns(columns: dict[str, int], subdomains: dict[str, Subdomain], row: Row) -> list[Invitee]:
+def _by_columns(columns: dict[str, int], header: Row, subdomains: dict[str, Subdomain], row: Row) -> list[Invitee]:
+    if any("@" in cell and not "".join(header[place : place + 1]) for place, cell in enumerate(row)):
+        raise ValueError("has an address under no heading. Give each person a row")
     cell = {name: row[place] if place < len(row) else "" for name, place in columns.items()}
     field = fold(cell.get("subdomain", ""))
     if field and field not in subdomains:
@@ -99,20 +117,45 @@ def _by_columns(columns: dict[str, int], subdomains: dict[str, Subdomain], row: 
     return [_invitee(cell["email"], name, subdomains.get(field))]
 
 
-def _by_content(row: Row) -> list[Invitee]:
-    """With no header, a row holds addresses alone, or one address and a name. A row's number is no name."""
-    addresses = [piece for cell in row if "@" in cell for piece in ADDRESS.findall(cell)]
-    words = [cell for cell in row if "@" not in cell and any(map(str.isalpha, cell))]
-    if len(addresses) > 1:
-        return [_invitee(address, "") for address in addresses]
-    return [_invitee("".join(addresses), words[0] if words else "")]
+def _by_content(subdomains: dict[str, Subdomain], row: Row) -> list[Invitee]:
+    """With no header, a row holds addresses alone, or one address and a name; and in either case a subdomain.
+
+    Any other word may be a mistyped address or subdomain, so it is a fault. A row's number is no word.
+    """
+    field = next((cell for cell in reversed(row) if fold(cell) in subdomains), "")
+    cells = [cell for cell in row if cell != field and ("@" in cell or _has_letters(cell))]
+    words = [cell for cell in cells if "@" not in cell]
+    if mistyped := next(filter(DOMAIN.search, words), None):
+        raise ValueError(f"has no valid email address in “{mistyped}”. {ADD_HEADINGS}")
+    if sum(cell.count("@") for cell in cells) == 1:
+        cells = [cell for cell in cells if "@" in cell]
+    else:
+        words = []  # a mail program writes “Doe, Jane <address>”, so they may belong to the next cell
+    text = ", ".join(cells)
+    if not (addresses := ADDRESS.findall(text)):
+        raise ValueError("has no valid email address")
+    if stray := next(filter(_has_letters, ADDRESS.split(text)), None):
+        advice = "An address has one @ and no spaces. With a name, write it as Name <address>"
+        raise ValueError(f"has “{stray.strip(' ,;')}” beside an address. {advice}")
+    if len(words) > 1:
+        raise ValueError(f"has “{words[-1]}”, which is not a subdomain on the coverage map. {ADD_HEADINGS}")
+    return [_invitee(address, "".join(words), subdomains.get(fold(field))) for address in addresses]
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def _invitee(address: str, name: str, subdomain: Subdomain | None = None) -> Invitee:
     shown, _, email = address.strip(" ,;>").rpartition("<")
     email = email.strip().lower().removeprefix("mailto:")
+    shown = shown.strip('", ')
+    if shown.strip("'").lower() in (email, email.partition("@")[0]):  # a mail program that knows no name writes so
+        shown = ""
+    if "@" in shown or DOMAIN.search(shown):
+        raise ValueError(f"has “{shown}” as a name, which looks like another address")
     try:
         Invitation._meta.get_field("email").clean(email, None)
     except ValidationError:
         raise ValueError("has no valid email address") from None
-    return Invitee(email, " ".join(storable(shown.strip('", ') or name).split())[:150], subdomain)
+    return Invitee(email, " ".join(storable(shown or name).split())[:150], subdomain)

@@ -11,8 +11,9 @@ from portal.access import SignedInRequest, invitations_for, signed_in
 from portal.forms import posted
 from portal.models import Application, Invitation, Role
 from portal.outreach import applications, invitations
-from portal.outreach.coverage import by_cluster, coverage, funnel
+from portal.outreach.coverage import by_cluster, coverage, funnel, without_a_task
 from portal.outreach.forms import InvitationForm, ListForm
+from portal.outreach.lists import first_few
 from portal.refusals import Refused, back, shown_on
 
 advising = signed_in(Role.ADVISOR, Role.OPERATOR)
@@ -53,7 +54,7 @@ def invite_list(request: SignedInRequest) -> HttpResponse:
     sent = len(form.invitees) - len(passed_over)
     messages.success(request, f"{sent} {pluralize(sent, 'person is,people are')} invited.")
     if passed_over:
-        messages.warning(request, f"{len(passed_over)} passed over. {' '.join(passed_over[:10])}")
+        messages.warning(request, f"{len(passed_over)} passed over. {first_few(passed_over)}")
     return redirect("outreach")
 
 
@@ -96,6 +97,7 @@ def coverage_map(request: SignedInRequest) -> HttpResponse:
         "at_target": sum(row.accepted >= row.target for row in rows),
         "accepted": sum(row.accepted for row in rows),
         "in_review": sum(row.in_review for row in rows),
+        "joined": without_a_task().count(),
         "invited": Invitation.objects.open().filter(role=Role.EXPERT).count(),  # some name no subdomain
     }
     return render(request, "outreach/coverage.html", context)

@@ -8,7 +8,7 @@ from portal import jobs
 from portal.drafts.editing import start_draft
 from portal.models import Application, Invitation, Person, State, Subdomain
 from portal.outreach.coverage import coverage, funnel
-from portal.outreach.invitations import invite, sign_up
+from portal.outreach.invitations import invite, remind, sign_up
 from portal.refusals import Refused
 from tests.people import PASSWORD, client_of, make_person
 from tests.tasks import make_task
@@ -57,6 +57,21 @@ def test_an_expired_link_works_again_after_a_reminder_and_a_revoked_one_never(ad
     assert (Client().get(invitation.url).status_code, len(delivered(mailoutbox))) == (200, 2)
     client.post(f"/outreach/invitations/{invitation.pk}/revoke/")
     assert "was revoked" in Client().get(invitation.url).text
+
+
+def test_a_reminder_opens_no_link_for_someone_who_has_joined_or_holds_a_newer_one(advisor):
+    developer = make_person("developer")
+    first, granted = invite(advisor, "new@example.org"), invite(advisor, developer.email)
+    Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    second = invite(advisor, "new@example.org")
+    with pytest.raises(Refused, match="already has an open invitation"):
+        remind(advisor, first)
+    sign_up(second, PASSWORD)
+    developer.grant("expert")
+    for invitation in (first, granted):
+        with pytest.raises(Refused, match="has already joined"):
+            remind(advisor, invitation)
+    assert (Invitation.objects.open().count(), Invitation.objects.get(pk=first.pk).status) == (0, "joined")
 
 
 def test_a_weak_password_is_named_and_the_rest_is_kept(advisor):
@@ -131,6 +146,41 @@ def test_a_declined_applicant_is_told(advisor, mailoutbox):
     Client().post("/contribute/", OFFER | {"project": "A ward's roster"})
     client_of(advisor).post(f"/outreach/applications/{Application.objects.get().pk}/", {"decline": ""})
     assert (delivered(mailoutbox)[-1].to, Invitation.objects.count()) == (["nurse@example.org"], 0)
+
+
+def test_an_offer_that_is_made_again_after_a_no_is_answered_again(advisor, mailoutbox):
+    for _ in range(2):
+        Client().post("/contribute/", OFFER | {"project": "A ward's roster"})
+        waiting = Application.objects.get(answered_at=None)
+        client_of(advisor).post(f"/outreach/applications/{waiting.pk}/", {"decline": ""})
+    assert sum("cannot take it up" in message.body for message in delivered(mailoutbox)) == 2
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_a_member_or_an_invited_person_is_told_that_their_offer_is_welcome(advisor, mailoutbox, joined):
+    invitation = invite(advisor, "nurse@example.org")
+    if joined:
+        sign_up(invitation, PASSWORD)
+    Client().post("/contribute/", OFFER | {"project": "A ward's roster"})
+    client_of(advisor).post(f"/outreach/applications/{Application.objects.get().pk}/")
+    answer = delivered(mailoutbox)[-1]
+    assert (answer.to, "would like to have it" in answer.body) == (["nurse@example.org"], True)
+    assert ("/desk/" in answer.body, invitation.url in answer.body) == (joined, not joined)
+
+
+def test_an_expert_counts_once_on_the_map_at_each_step_from_invitation_to_review(advisor):
+    def counts():
+        [row] = (each for each in coverage() if each.subdomain.code == "accounting")
+        return row.invited, row.joined, row.in_review, row.expected
+
+    invitation = invite(advisor, "a@example.org", subdomain=Subdomain.objects.get(code="accounting"))
+    assert counts() == (1, 0, 0, 1)
+    expert = sign_up(invitation, PASSWORD)
+    start_draft(expert, "An idea")
+    assert counts() == (0, 1, 0, 1)
+    assert "Joined, with no task yet</dt><dd>1</dd>" in client_of(advisor).get("/coverage/").text
+    make_task(expert, State.DRY_RUN)
+    assert counts() == (0, 0, 1, 1)
 
 
 def test_coverage_counts_each_subdomain_and_shows_no_task(advisor):
