@@ -40,7 +40,7 @@ def causes_in_pair(comparison: ColumnComparison, expected: str, given: str) -> I
             yield Cause("code", f"{expected} in {name} is compared as it is written{unlike}.")
         return
     dates = comparison.expected.dates(expected) + comparison.given.dates(given)
-    if len(dates) == 2 and dates[0][2:] == dates[1][2:] and not (dates[0][:4] in expected and dates[1][:4] in given):
+    if _centuries_apart(dates) and not (dates[0][:4] in expected and dates[1][:4] in given):
         yield Cause("century", f"A two-digit year in {name} is ambiguous: {given} was not read as {expected}.")
     if not (right := comparison.expected.number(expected)):
         return
@@ -75,6 +75,12 @@ def assumptions(comparison: ColumnComparison) -> Iterator[Cause]:
         yield Cause("mark", _read_as(comparison.given, cell), public=True)
     elif cell := comparison.expected.assumed_number:
         yield Cause("key mark", f"In the reference: {_read_as(comparison.expected, cell)}")
+
+
+def _centuries_apart(readings: tuple[str, ...]) -> bool:
+    """A reading begins with its year, unless it is a time of day."""
+    dated = len(readings) == 2 and all(each[:4].isdigit() for each in readings)
+    return dated and readings[0] != readings[1] and readings[0][2:] == readings[1][2:]
 
 
 def _read_as(column: Column, cell: str) -> str:

@@ -163,6 +163,12 @@ def test_an_ambiguous_spelling_is_named_and_never_counts_both_ways(graded, right
     assert "ambiguous" in result.reason
 
 
+@pytest.mark.parametrize(("right", "answer"), [("12:30", "4:30"), ("09:15:10", "9:15:10 PM"), ("4:30", "16:30")])
+def test_a_wrong_hour_is_not_blamed_on_a_year(graded, right, answer):
+    result = graded(column(answer), column(right))
+    assert (result.score, "year" in result.reason) == (0, False)
+
+
 def test_an_ambiguous_date_matches_one_written_in_the_same_order(graded):
     assert graded(column("1/2/2024", "02/01/2024"), column("01/02/2024", "01/02/2024")).score == 0.5
 
