@@ -41,6 +41,11 @@ class Plan:
         return changes_between(placements_of(self.follows), self.placements)
 
     @property
+    def untiered(self) -> list[TaskVersion]:
+        """They count on the overall board, and on that of no tier."""
+        return [each.version for each in self.placements if not each.tiers]
+
+    @property
     def fingerprint(self) -> str:
         """Tells whether what is about to be published is still what was previewed."""
         listed = sorted((each.version.pk, str(each.set), sorted(map(str, each.tiers))) for each in self.placements)

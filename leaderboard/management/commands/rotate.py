@@ -47,6 +47,8 @@ class Command(BaseCommand):
             for version in versions:
                 self.stdout.write(f"{change}: {version.title}")
         self.stdout.write(f"Private tasks: {changes.private_added} added, {changes.private_corrected} corrected.")
+        for version in plan.untiered:
+            self.stdout.write(f"Has no tier, so it counts on the overall board only: {version.title}")
         for each in (work := open_work(plan.follows)):
             self.stdout.write(f"Still open: {each.description}.")
         if work and plan.waits:

@@ -138,6 +138,15 @@ def test_release_pages_and_api_count_private_tasks_without_naming_them(client):
     assert not re.search(f"Hidden|Added later|{hidden.slug}|{added.slug}", everything)
 
 
+def test_the_preview_warns_of_each_task_that_has_no_tier():
+    tiered, bare = titled("Tiered", "Bare")
+    browser, url = client_of(make_person("operator")), reverse("new-release")
+    chosen = {f"set-{task.accepted_id}": "public" for task in (tiered, bare)}
+    chosen[f"tiers-{tiered.accepted_id}"] = "near-term"
+    assert re.search(r"1 task has no tier.*\s*<ul><li>Bare</li></ul>", browser.post(url, chosen).text)
+    assert "no tier" not in browser.post(url, chosen | {f"tiers-{bare.accepted_id}": "last-exam"}).text
+
+
 def test_an_operator_previews_and_publishes_a_release_from_the_page():
     shown, hidden = titled("Shown", "Hidden")
     browser, url = client_of(make_person("operator")), reverse("new-release")
