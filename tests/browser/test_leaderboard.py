@@ -45,6 +45,18 @@ def test_pages_fit_and_chart_texts_stay_apart(browser, site, viewport, scheme):
     assert page.faults == []
 
 
+def test_on_a_phone_the_filters_close_once_chosen_and_a_menu_has_room_for_the_model(browser, site):
+    page = visit(browser, site, PHONE)
+    page.goto("/?model=Small")
+    expect(page.get_by_text("Filters: Small")).to_be_visible()
+    expect(page.get_by_label("Model", exact=True)).to_be_hidden()
+    follow(page, "Clear")
+    expect(page.get_by_role("region", name="Ranking").locator("tbody tr")).to_have_count(2)
+
+    page.goto("/compare/")
+    assert page.get_by_label("Entry B").bounding_box()["width"] > 0.85 * PHONE["width"]
+
+
 def test_a_visitor_without_javascript_narrows_the_board(browser, site):
     page = visit(browser, site, java_script_enabled=False)
     page.goto("/")
