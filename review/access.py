@@ -1,10 +1,10 @@
 """What a person may see of reviews. For their own task, anyone is an expert and nothing more."""
 
 from django.conf import settings
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
 from portal.access import KEY_OPENED, TASK_STAFF, tasks_for
-from portal.models import Event, Person, Role, Task, TaskVersion
+from portal.models import Event, Person, Role, State, Task, TaskVersion
 from review.gates import Move
 from review.models import Comment, KeptExample, Vote
 
@@ -17,14 +17,15 @@ def tasks_to_review(person: Person) -> QuerySet[Task]:
 
 
 def unsealed_versions(person: Person) -> QuerySet[TaskVersion]:
-    """Those whose votes can no longer sway the person: they have cast their own, or voting has ended."""
+    """Those whose votes can no longer sway the person: they have cast their own, or voting has ended in any way."""
     counted = Vote.objects.exclude(verdict="").order_by().values("version").annotate(votes=Count("pk"))
     quorate = counted.filter(votes__gte=settings.QUORUM).values("version")
     past_swaying = Q(pk__in=person.votes.values("version")) | Q(pk__in=quorate) | Q(decision__isnull=False)
     # A version that handed its votes on, to one with a kept example, is unsealed together with that one.
+    has_heir = Q(pk__in=KeptExample.objects.exclude(version=None).values("source"))
+    past_swaying |= ~Q(task__state=State.COMMITTEE) | (Q(number__lt=F("task__current__number")) & ~has_heir)
     later = TaskVersion.objects.filter(past_swaying, task=OuterRef("task"), number__gt=OuterRef("number"))
-    handed_on = Q(pk__in=KeptExample.objects.exclude(version=None).values("source")) & Exists(later)
-    return TaskVersion.objects.filter(past_swaying | handed_on, task__in=tasks_to_review(person))
+    return TaskVersion.objects.filter(past_swaying | (has_heir & Exists(later)), task__in=tasks_to_review(person))
 
 
 def votes_for(person: Person) -> QuerySet[Vote]:

@@ -34,5 +34,5 @@ def drop_correction(operator: Person, task: Task, reason: str) -> None:
     if task.accepted is None:
         raise Refused("This task has never been accepted, so there is no correction to drop.", status=409)
     reason = require_words(reason, "reason", "Say why the correction is dropped.")
-    move(task, Move.KEEP, operator, f"Dropped the correction, so version {task.accepted.number} stands: {reason}")
     stop_auto_review(task)
+    move(task, Move.KEEP, operator, f"Dropped the correction, so version {task.accepted.number} stands: {reason}")

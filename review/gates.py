@@ -55,6 +55,7 @@ TABLE = {
     # A correction of an accepted task. Its old version stays in the pool unless the committee accepts the new one.
     Move.REOPEN: Step((State.ACCEPTED,), State.DRY_RUN),
     Move.REWORK: Step((State.COMMITTEE,), State.DRY_RUN),
+    # The accepted version becomes the current one again, and the correction stays among the versions.
     Move.KEEP: Step((State.REVISION, *IN_REVIEW), State.ACCEPTED, lambda task: bool(task.accepted)),
     # Reviewed elsewhere. No expert's task has an origin, so this is no way around the gates.
     Move.IMPORT: Step((State.DRAFT, State.ACCEPTED), State.ACCEPTED, lambda task: bool(task.origin)),
@@ -74,12 +75,13 @@ def move(task: Task, step: Move, actor: Person | None, summary: str) -> None:
 
     source, target, now = task.state, TABLE[step].target, timezone.now()
     accepted = task.current if step in (Move.ACCEPT, Move.IMPORT, Move.ADD_EXAMPLE) else task.accepted
+    reviewed, current = task.current, accepted if step is Move.KEEP else task.current
     as_read = Task.objects.filter(pk=task.pk, state=source, current=task.current)
-    if not allows(task, step) or not as_read.update(state=target, state_since=now, accepted=accepted):
+    if not allows(task, step) or not as_read.update(state=target, state_since=now, accepted=accepted, current=current):
         raise moved_on(task)
     waited = (now - task.state_since).total_seconds()
-    task.state, task.state_since, task.accepted = target, now, accepted
-    record(step, summary, actor, task=task, version=task.current, source=source, target=target, waited_seconds=waited)
+    task.state, task.state_since, task.accepted, task.current = target, now, accepted, current
+    record(step, summary, actor, task=task, version=reviewed, source=source, target=target, waited_seconds=waited)
     if step not in (Move.IMPORT, Move.ADD_EXAMPLE):
         announce(task, actor, correction_dropped=step is Move.KEEP)
     Claim.objects.filter(task=task, ended_at=None).update(ended_at=now)
@@ -87,7 +89,7 @@ def move(task: Task, step: Move, actor: Person | None, summary: str) -> None:
 
 
 def newest(task: Task) -> TaskVersion:
-    """Of a task that has been submitted."""
+    """Of a task that has been submitted. A correction that was dropped or rejected does not count."""
     assert task.current
     return task.current
 

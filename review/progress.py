@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from portal.models import State, Task
+from portal.models import Job, State, Task
 from review.committee.rounds import round_of
-from review.gates import IN_REVIEW, Move
+from review.gates import IN_REVIEW, Move, newest
+from review.models import AutoReview
 from review.solves.reports import holds
 
 GATES = ("Invitation", "Submission", "Auto-review", "Dry-run", "Committee")
 POSITIONS = {State.AUTO_REVIEW: 2, State.DRY_RUN: 3, State.COMMITTEE: 4, State.REJECTED: 4, State.ACCEPTED: 5}
-SUBMISSION = 1
+SUBMISSION, AUTO_REVIEW = 1, POSITIONS[State.AUTO_REVIEW]
 
 TURNS = {
     State.DRAFT: "It is the expert’s turn to finish the draft and submit it.",
@@ -27,12 +28,23 @@ TURNS_FOR_THE_AUTHOR = TURNS | {
     State.REVISION: "It is your turn. Revise the task and submit it again.",
     State.WITHDRAWN: "You withdrew the task. You can take it up again.",
 }
+# The gate's note and whose turn it is, by the status of the job of an auto-review that is in trouble.
+STALLS: dict[str, tuple[str, str]] = {
+    Job.Status.QUEUED: ("Trying again", "The automatic review failed on our side, and will be tried again."),
+    Job.Status.RUNNING: ("Trying again", "The automatic review failed on our side, and is being tried again."),
+    Job.Status.WAITING: ("Waiting for the operator", "The automatic review cannot go on. It is an operator’s turn."),
+    Job.Status.FAILED: (
+        "Failed",
+        "The automatic review failed on our side. It is an operator’s turn to start it again.",
+    ),
+    Job.Status.CANCELLED: ("Stopped", "The automatic review was stopped. Staff can override it."),
+}
 
 
 @dataclass(frozen=True)
 class Gate:
     name: str
-    status: Literal["passed", "here", "stopped", "ahead"]
+    status: Literal["passed", "overridden", "here", "stopped", "ahead"]
     note: str = ""
 
 
@@ -48,10 +60,21 @@ def gates_of(task: Task) -> list[Gate]:
     if state == State.REVISION and (sent_back := task.events.filter(kind=Move.SEND_BACK).last()):
         asker = POSITIONS[sent_back.details["source"]]
         gates[asker] = Gate(GATES[asker], "stopped", "Asked for changes")
+    if stall := _stall(task):
+        gates[AUTO_REVIEW] = Gate(GATES[AUTO_REVIEW], "stopped", STALLS[stall][0])
+    elif position > AUTO_REVIEW and (review := AutoReview.behind(newest(task))) and review.overridden_by_id:
+        gates[AUTO_REVIEW] = Gate(GATES[AUTO_REVIEW], "overridden", "Overridden")
     return gates
 
 
 def whose_turn(task: Task, *, for_author: bool) -> str:
     if task.state == State.COMMITTEE and round_of(task).agrees_to_accept:
         return " ".join(["The vote has ended.", *(holds(task) or ["The task enters the pool within a few minutes."])])
+    if stall := _stall(task):
+        return STALLS[stall][1]
     return (TURNS_FOR_THE_AUTHOR if for_author else TURNS)[State(task.state)]
+
+
+def _stall(task: Task) -> str:
+    review = AutoReview.behind(newest(task)) if task.state == State.AUTO_REVIEW else None
+    return review.stall if review else ""

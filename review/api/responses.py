@@ -92,10 +92,12 @@ class DryRunSerializer(serializers.ModelSerializer):
 
 class DecisionSerializer(serializers.ModelSerializer):
     gate = _name(help_text=f"{State.DRY_RUN} or {State.COMMITTEE}.")
+    ruling = _name(help_text="The chair's part of the reasons. Empty unless a chair decided.")
+    comments = serializers.ListField(child=_name(), read_only=True, help_text="The votes' part of the reasons.")
 
     class Meta:
         model = Decision
-        fields = ["gate", "verdict", "reasons", "at"]
+        fields = ["gate", "verdict", "reasons", "ruling", "comments", "at"]
 
 
 class VersionFileSerializer(serializers.ModelSerializer):

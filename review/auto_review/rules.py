@@ -1,4 +1,4 @@
-"""The checks that every submission gets, with or without a model."""
+"""The checks that every version gets, with or without a model."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from evaluation.audit.report import Severity
 from evaluation.errors import InvalidTask
 from evaluation.isolation import confined
 from evaluation.results import Value
-from portal.folders import within
 from portal.models import TaskVersion
-from portal.versions import agent_files, opened, spec_of
+from portal.versions import opened, spec_of
 
 STATIC_SECONDS = 3600
+INPUT = re.compile("(?:variants/([^/]+)/)?input/")  # of one variant, or shared by all
 VERSION_DIGIT = re.compile(r"\d(?!ds?\b)", re.IGNORECASE)  # not that of "Civil 3D" or "3ds Max"
 
 
@@ -33,19 +33,26 @@ LOOKALIKE = RuleFinding(
 
 
 def rule_findings(version: TaskVersion) -> list[RuleFinding]:
-    return [*_missing_parts(version), *_unversioned_software(version), *_static_audit(version)]
+    return [*part_findings(version), *_static_audit(version)]
+
+
+def part_findings(version: TaskVersion) -> list[RuleFinding]:
+    """The rules that open no file. The audit of a version applies the others."""
+    return [*_missing_parts(version), *_unversioned_software(version)]
 
 
 def _missing_parts(version: TaskVersion) -> Iterator[RuleFinding]:
     """The other two of the five parts, description and evaluation, are needed to freeze a version at all."""
-    spec, contents = spec_of(version), version.folder.contents()
-    for variant in version.variants.all():
-        if not within(agent_files(contents, variant.name), "input"):
-            whose = "The task" if version.variants.count() == 1 else f"The variant {variant.name}"
+    spec, paths = spec_of(version), list(version.folder.files.values_list("path", flat=True))
+    with_inputs = {found[1] for path in paths if (found := INPUT.match(path))}
+    variants = list(version.variants.values_list("name", flat=True))
+    for variant in variants:
+        if with_inputs.isdisjoint({variant, None}):
+            whose = "The task" if len(variants) == 1 else f"The variant {variant}"
             yield _missing(f"{whose} has no input files.", "Add the files that the work starts from.")
     if not any(name.strip() for name in spec.software):
         yield _missing("The task names no software.", "Name each program that the work takes, with its version.")
-    if not spec.expected_output.strip() and not any(re.match("(variants/[^/]+/)?reference/", at) for at in contents):
+    if not spec.expected_output.strip() and not any(re.match("(variants/[^/]+/)?reference/", at) for at in paths):
         yield _missing("The task has no expected output.", "Describe the deliverable, and add yours as the answer key.")
 
 

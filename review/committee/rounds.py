@@ -1,14 +1,16 @@
 """Where the vote on a task stands, and the order in which a reviewer meets the tasks."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 
 from django.conf import settings
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from portal.models import Person, Role, State, Task, TaskVersion
-from review.committee.conflicts import COMMITTEE, conflict
-from review.models import Solve, Verdict, Vote
+from review.committee.conflicts import COMMITTEE, conflicts
+from review.models import Decision, Solve, Verdict, Vote
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Round:
     votes: list[Vote]
     members: list[Person]  # those free of conflict
     solving: frozenset[int] = frozenset()  # who must not look at the task until their blind solve has ended
+    objections: tuple[Vote, ...] = ()  # votes to reject that a withdrawal kept from being settled
 
     @property
     def quorum(self) -> int:
@@ -36,7 +39,13 @@ class Round:
 
     @property
     def agrees_to_accept(self) -> bool:
-        return self.has_quorum and all(vote.verdict == Verdict.ACCEPT for vote in self.counted)
+        return self.has_quorum and all(vote.verdict == Verdict.ACCEPT for vote in (*self.counted, *self.objections))
+
+    @property
+    def is_unanimous(self) -> bool:
+        """An objection stands in the way of acceptance only."""
+        verdicts = {vote.verdict for vote in self.counted}
+        return self.agrees_to_accept or (self.has_quorum and verdicts in ({Verdict.REVISE}, {Verdict.REJECT}))
 
     @property
     def is_split(self) -> bool:
@@ -51,6 +60,10 @@ class Round:
         away = {vote.reviewer_id for vote in self.votes} | self.solving
         return [] if self.has_quorum else [member for member in self.members if member.pk not in away]
 
+    def waits_for(self, person: Person) -> bool:
+        away = {vote.reviewer_id for vote in self.votes} | self.solving
+        return not self.has_quorum and person.id not in away and person.id in map(attrgetter("id"), self.members)
+
     @property
     def chairs(self) -> list[Person]:
         return [member for member in self.members if member.has_role(Role.CHAIR) and member.pk not in self.solving]
@@ -59,6 +72,8 @@ class Round:
     def warning(self) -> str:
         if self.is_split and not any(member.has_role(Role.CHAIR) for member in self.members):
             return "The votes are split, and no chair is free of conflict. Appoint another."
+        if len(self.members) - len(self.votes) >= self.quorum:
+            return ""
         if (reachable := len(self.counted) + len(self.yet_to_vote) + len(self.kept_from_voting)) < self.quorum:
             return (
                 f"A quorum of {self.quorum} is impossible: after conflicts and abstentions, at most {reachable} can "
@@ -77,20 +92,41 @@ def open_rounds() -> list[Round]:
 
 def _rounds(tasks: QuerySet[Task]) -> list[Round]:
     members = list(Person.objects.holding(*COMMITTEE).prefetch_related("grants"))
-    tasks = tasks.select_related("author", "current__subdomain").prefetch_related(
-        "claims", "recusals", "current__votes", Prefetch("solves", Solve.objects.filter(status__in=Solve.OPEN))
-    )
+    objections = _objections(tasks)
+    votes, solving = defaultdict(list), defaultdict(set)
+    for vote in Vote.objects.filter(version__in=tasks.values("current")):
+        votes[vote.version_id].append(vote)
+    for pk, solver in Solve.objects.filter(task__in=tasks, status__in=Solve.OPEN).values_list("task", "solver"):
+        solving[pk].add(solver)
+    listed = list(tasks.select_related("author", "current__subdomain"))
+    barred = conflicts(members, listed)
     return [
         Round(
             task,
             task.current,
-            list(task.current.votes.all()),
-            [member for member in members if not conflict(member, task)],
-            frozenset(solve.solver_id for solve in task.solves.all()),
+            votes[task.current.pk],
+            [member for member in members if member.id not in barred[task.id]],
+            frozenset(solving[task.pk]),
+            tuple(objections[task.pk]),
         )
-        for task in tasks
+        for task in listed
         if task.current
     ]
+
+
+def _objections(tasks: QuerySet[Task]) -> defaultdict[int, list[Vote]]:
+    """By task id. One stands until its reviewer votes again or the committee decides a later version."""
+    later = {"version__task": OuterRef("version__task"), "version__number__gt": OuterRef("version__number")}
+    voted_again = Vote.objects.filter(reviewer=OuterRef("reviewer"), **later).exclude(verdict="")
+    decided = Decision.objects.filter(gate=State.COMMITTEE, **later)
+    cut_short = Vote.objects.filter(
+        version__task__in=tasks.values("pk"), version__decision=None, version__events__kind="withdrawn"
+    )
+    standing = cut_short.filter(~Exists(voted_again), ~Exists(decided), verdict=Verdict.REJECT)
+    found = defaultdict(list)
+    for vote in standing.select_related("reviewer", "version").distinct():
+        found[vote.version.task_id].append(vote)
+    return found
 
 
 def queue_of(reviewer: Person, rounds: list[Round]) -> list[Round]:
@@ -106,7 +142,7 @@ def queue_of(reviewer: Person, rounds: list[Round]) -> list[Round]:
             each.task.state_since,
         )
 
-    return sorted((each for each in rounds if reviewer in each.yet_to_vote), key=order)
+    return sorted((each for each in rounds if each.waits_for(reviewer)), key=order)
 
 
 def splits_for(chair: Person, rounds: list[Round]) -> list[Round]:

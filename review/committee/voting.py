@@ -50,7 +50,7 @@ def cast_vote(reviewer: Person, version: TaskVersion, ballot: Ballot) -> None:
         return
     if standing.agrees_to_accept and (held := holds(task)):
         tell_deciders(task, "Acceptance held", " ".join(held))
-    elif {vote.verdict for vote in standing.counted} == {ballot.verdict}:
+    elif standing.is_unanimous:
         _decide(task, standing, Verdict(ballot.verdict))
     else:
         tell(standing.chairs, task, "Split vote", "The votes differ, so a chair has to decide.", route="ballot")

@@ -1,4 +1,4 @@
-"""What the audits of a version found, and which of their blocking findings an operator has waived."""
+"""What the rules and the audits of a version found, and which of their blocking findings an operator has waived."""
 
 import hashlib
 from dataclasses import dataclass
@@ -11,16 +11,17 @@ from portal.events import record
 from portal.models import Job, Person, Role, State, TaskVersion, Trial
 from portal.refusals import Refused
 from portal.trials import start_audit
+from review.auto_review.rules import RuleFinding, part_findings
 from review.dry_run.claims import lock_claimed, open_claim
 from review.gates import lock_at, require_staff, require_words
 from review.handover import tell
-from review.models import Waiver
+from review.models import AutoReview, Waiver
 
 
 @dataclass(frozen=True)
 class Block:
     fingerprint: str
-    finding: Finding
+    finding: Finding | RuleFinding
     waiver: Waiver | None
 
 
@@ -47,12 +48,23 @@ def blocks(version: TaskVersion) -> list[Block]:
     """From every audit of the version: auditing an unsteady grader until it is lucky clears nothing."""
     waivers = {waiver.finding: waiver for waiver in version.waivers.select_related("operator")}
     reports = [report for audit in audits_of(version).reverse() if (report := audit.report)]
-    found = {fingerprint_of(each): each for report in reports for each in report.findings if each.severity == "block"}
+    findings: list[Finding | RuleFinding] = [each for report in reports for each in report.findings]
+    found = {fingerprint_of(each): each for each in [*_broken_rules(version), *findings] if each.severity == "block"}
     return [Block(fingerprint, finding, waivers.get(fingerprint)) for fingerprint, finding in found.items()]
 
 
-def fingerprint_of(finding: Finding) -> str:
-    identity = (finding.code.value, finding.variant, finding.tried or finding.message)
+def _broken_rules(version: TaskVersion) -> list[RuleFinding]:
+    """Less what staff saw when they overrode the auto-review, and what a task reviewed elsewhere came without."""
+    review, task = AutoReview.behind(version), version.task
+    excused = [RuleFinding(**each) for each in review.findings or ()] if review and review.overridden_by_id else []
+    if task.origin and task.accepted:
+        excused += part_findings(task.accepted)
+    return [finding for finding in part_findings(version) if finding not in excused]
+
+
+def fingerprint_of(finding: Finding | RuleFinding) -> str:
+    tried = finding.tried if isinstance(finding, Finding) else ""
+    identity = (str(finding.code), finding.variant, tried or finding.message)
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
 

@@ -8,14 +8,16 @@ from evaluation.errors import InvalidTask
 from evaluation.spec import TaskSpec
 from portal import trials
 from portal.events import record
-from portal.files import store_bytes
+from portal.files import read_blob, store_bytes
 from portal.folders import Contents, clean_path, folder_digest
 from portal.models import Folder, Image, Person, TaskVersion, Trial
 from portal.refusals import Refused
 from portal.titles import clean_title
 from portal.versions import freeze, spec_of, with_spec
+from review.changes import text_of
 from review.dry_run.audits import ensure_audit
 from review.dry_run.claims import lock_claimed
+from review.dry_run.encodings import encode_like
 from review.dry_run.software import ensure_check
 from review.gates import require_words
 from review.solves.following import follow
@@ -41,6 +43,17 @@ def write_file(engineer: Person, version: TaskVersion, path: str, text: str, not
     """Browsers send line ends as CR LF, which would break a script's first line."""
     path, blob = clean_path(path), store_bytes(text.replace("\r\n", "\n").encode())
     return change_folder(engineer, version, {**version.folder.contents(), path: blob}, note or f"Wrote {path}")
+
+
+def edit_file(
+    engineer: Person, version: TaskVersion, path: str, text: str, note: str = "", *, as_utf8: bool = False
+) -> TaskVersion:
+    """As `write_file`, but a text file that is there keeps its encoding and line ends."""
+    path, contents = clean_path(path), version.folder.contents()
+    if as_utf8 or path not in contents or (original := text_of(contents[path])) is None:
+        return write_file(engineer, version, path, text, note)
+    blob = store_bytes(encode_like(text, original, read_blob(contents[path])))
+    return change_folder(engineer, version, {**contents, path: blob}, note or f"Wrote {path}")
 
 
 def remove_file(engineer: Person, version: TaskVersion, path: str) -> TaskVersion:

@@ -26,6 +26,11 @@ class FileForm(ActionForm):
         required=False,
         widget=forms.Textarea({"class": "code", "rows": 22, "spellcheck": "false"}),
     )
+    as_utf8 = forms.BooleanField(
+        label="Save as UTF-8 with Unix line ends",
+        help_text="A new file always is. Otherwise a file keeps its own encoding and line ends.",
+        required=False,
+    )
     note = forms.CharField(label="What you changed", help_text="The expert sees it.", max_length=500, required=False)
 
 

@@ -7,6 +7,7 @@ from django.db import transaction
 from portal.drafts.layout import DESCRIBED_CHECK
 from portal.models import Person, State, TaskVersion
 from portal.refusals import Refused
+from review.auto_review.rules import RuleFinding
 from review.committee.conflicts import note_conflicts
 from review.dry_run.audits import audits_of, blocks
 from review.dry_run.claims import lock_claimed
@@ -26,7 +27,10 @@ def obstacles(version: TaskVersion) -> Iterator[str]:
         yield f"Version {version.number} has no finished audit yet."
     if version.folder.files.filter(path=DESCRIBED_CHECK).exists():
         yield f"The expert described a check in {DESCRIBED_CHECK}. Write it, then remove that file."
-    if codes := sorted({block.finding.code for block in blocks(version) if not block.waiver}):
+    unwaived = [block.finding for block in blocks(version) if not block.waiver]
+    for rule in (each for each in unwaived if isinstance(each, RuleFinding)):
+        yield f"A rule blocks version {version.number}. {rule.message} Mend it, or ask an operator for a waiver."
+    if codes := sorted({each.code for each in unwaived if not isinstance(each, RuleFinding)}):
         yield f"The audit blocks the task ({', '.join(codes)}). Mend it, or ask an operator for a waiver."
     yield from software_obstacles(version)
     changes = Delivery.objects.filter(version__task=version.task).exclude(purpose=Delivery.Purpose.TRY)

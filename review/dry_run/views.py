@@ -21,7 +21,7 @@ from review.dry_run.deliveries import deliver
 from review.dry_run.mending import mend_version
 from review.dry_run.queue import dry_run_queue
 from review.gates import newest
-from review.models import Decision, Delivery, Verdict
+from review.models import Delivery
 from review.views.actions import act, reviewed_task, reviewed_version
 from review.views.files import evidence
 from review.views.status import discussion
@@ -56,7 +56,6 @@ def workbench(request: SignedInRequest, slug: str) -> HttpResponse:
         "is_mine": claim is not None and claim.engineer == person,
         "is_engineer": person.has_role(Role.ENGINEER),
         "is_operator": person.has_role(Role.OPERATOR),
-        "last_decision": Decision.objects.filter(version__task=task).exclude(verdict=Verdict.ACCEPT).last(),
         "obstacles": list(outcome.obstacles(version)),
         "deliveries": Delivery.objects.filter(Q(version=version) | Q(version__task=task, job__due_at__isnull=False)),
         "image": task_images().filter(digest=software.image_named(version)).first(),
@@ -124,7 +123,7 @@ def write_file(request: SignedInRequest, slug: str, number: int) -> HttpResponse
             return redirect("dry-run", slug)
         text = found
     form = forms.FileForm(posted(request), initial={"path": path, "text": text})
-    return act(request, version.task, form, partial(building.write_file, request.user, version), "dry-run")
+    return act(request, version.task, form, partial(building.edit_file, request.user, version), "dry-run")
 
 
 @require_POST

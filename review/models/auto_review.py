@@ -1,5 +1,7 @@
 from django.db import models
 
+from portal.models import Job, TaskVersion
+
 
 class Rating(models.TextChoices):
     """The five-step verdict of a model's review."""
@@ -33,6 +35,18 @@ class AutoReview(models.Model):
     def __str__(self) -> str:
         return f"Auto-review of {self.version}"
 
+    @classmethod
+    def behind(cls, version: TaskVersion) -> "AutoReview | None":
+        """That of the version itself or, if staff made the version, that of the last submission before it."""
+        earlier = cls.objects.filter(version__task=version.task_id, version__number__lte=version.number)
+        return earlier.select_related("job", "version").order_by("pk").last()
+
+    @property
+    def stall(self) -> str:
+        """The status of its job if that has run into trouble, and otherwise empty."""
+        is_stalled = self.job.status != Job.Status.DONE and (self.job.error or not self.job.is_open)
+        return self.job.status if is_stalled else ""
+
     @property
     def criteria(self) -> list[tuple[str, dict[str, object]]]:
         return [(name, self.assessment[name]) for name in ("representative", "complex", "verifiable")]
@@ -45,6 +59,10 @@ class AutoReview(models.Model):
     def asks_for_revision(self) -> bool:
         """A blocking rule decides alone, whatever a model says."""
         return self.blocked_by_rules or self.verdict in (Rating.MINOR_REVISION, Rating.MAJOR_REVISION)
+
+    @property
+    def sent_back(self) -> bool:
+        return self.finished_at is not None and not self.lets_through
 
     @property
     def lets_through(self) -> bool:

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db import models
 
 from portal.models import Frozen, State
@@ -66,6 +68,18 @@ class Decision(Frozen):
 
     def __str__(self) -> str:
         return f"{self.get_verdict_display()}: {self.version}"
+
+    @cached_property
+    def comments(self) -> list[str]:
+        """Those of the votes. The committee's reasons end with them."""
+        votes = self.version.votes.all() if self.gate == State.COMMITTEE else ()
+        return [comment for vote in votes if (comment := vote.comment.strip())]
+
+    @property
+    def ruling(self) -> str:
+        """The chair's own words, with which the reasons begin. Empty unless a chair decided."""
+        by_chair = self.gate == State.COMMITTEE and self.by_id is not None
+        return self.reasons.removesuffix("\n\n".join(self.comments)).strip() if by_chair else ""
 
 
 class Recusal(models.Model):

@@ -23,7 +23,7 @@ class View:
 
 
 def version_to_solve(task: Task) -> TaskVersion:
-    """Of a task that has been submitted. After a dropped correction, the newest version is not the one that stands."""
+    """Of a task that has been submitted."""
     version = task.accepted if task.state == State.ACCEPTED else task.current
     assert version
     return version

@@ -15,9 +15,11 @@ from review import corrections, submission
 from review.access import timeline_for
 from review.answer_keys import note_discussion
 from review.auto_review.reviewing import may_override, override_review
+from review.auto_review.rules import part_findings
 from review.comments import add_comment, threads_for
 from review.committee.conflicts import conflict
-from review.gates import Move, allows
+from review.gates import Move, allows, newest
+from review.history import endings, past_rounds
 from review.models import AutoReview
 from review.progress import gates_of, whose_turn
 from review.solves.section import section_for
@@ -31,13 +33,14 @@ def status(request: SignedInRequest, slug: str) -> HttpResponse:
     if task.current is None:
         return redirect("draft", slug)
     note_discussion(person, task)
-    is_author = task.author == person
+    is_author, ended = task.author == person, endings(task)
+    versions = task.versions.select_related("created_by", "folder").reverse()
     context = {
         "is_author": is_author,
         "gates": gates_of(task),
         "turn": whose_turn(task, for_author=is_author),
         "timeline": timeline_for(person).filter(task=task).reverse(),
-        "versions": task.versions.select_related("created_by", "folder").reverse(),
+        "versions": [(each, ended.get(each.pk)) for each in versions],
         "may_withdraw": is_author and allows(task, Move.WITHDRAW),
         "may_build": task.state == State.DRY_RUN and person.has_role(Role.ENGINEER, Role.OPERATOR),
         "may_override": may_override(task) and not conflict(person, task),
@@ -47,12 +50,15 @@ def status(request: SignedInRequest, slug: str) -> HttpResponse:
 
 
 def discussion(person: Person, task: Task) -> dict[str, Any]:
-    """What every page about a task shows: the newest auto-review, the blind solves and the comments."""
-    form = CommentForm(auto_id="comment-%s")
+    """What every page about a task shows: the auto-review, the earlier rounds, the blind solves and the comments."""
+    form, version = CommentForm(auto_id="comment-%s"), newest(task)
+    review = AutoReview.behind(version)
     return {
         "task": task,
-        "version": task.current,
-        "review": AutoReview.objects.filter(version__task=task).order_by("pk").last(),
+        "version": version,
+        "review": review,
+        "rules": part_findings(version) if review and review.version != version else [],
+        "past_rounds": past_rounds(person, task),
         "solves": section_for(person, task),
         "threads": threads_for(person, task),
         "comment_form": form.without_choice() if person == task.author else form,
@@ -66,6 +72,8 @@ def review_progress(request: SignedInRequest, slug: str) -> HttpResponse:
     if task.state != State.AUTO_REVIEW:
         return HttpResponse(headers={"HX-Refresh": "true"})
     review = get_object_or_404(AutoReview, version=task.current)
+    if request.GET.get("stall", review.stall) != review.stall:  # the rest of the page says whose turn it is
+        return HttpResponse(headers={"HX-Refresh": "true"})
     note_discussion(request.user, task)
     return render(request, "review/auto_review.html", {"task": task, "review": review})
 
@@ -73,7 +81,11 @@ def review_progress(request: SignedInRequest, slug: str) -> HttpResponse:
 @require_POST
 @signed_in()
 def submit(request: SignedInRequest, slug: str) -> HttpResponse:
-    version = submission.submit_task(request.user, get_object_or_404(request.user.tasks, slug=slug))
+    task = get_object_or_404(request.user.tasks, slug=slug)
+    if not request.user.organisation:
+        messages.error(request, "Name your organisation, then submit the task again. Your draft is saved.")
+        return redirect("profile")
+    version = submission.submit_task(request.user, task)
     messages.success(request, f"Version {version.number} is submitted. You get a mail at each step.")
     return redirect("task", slug)
 

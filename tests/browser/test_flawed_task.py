@@ -32,6 +32,19 @@ def submit(expert):
     expect(expert.get_by_role("list", name="The five gates")).to_be_visible()
 
 
+def comment_halfway_through_the_ballot(reviewer):
+    ballot, comments = reviewer.locator("#ballot"), reviewer.locator("#comments")
+    reviewer.wait_for_load_state()
+    ballot.get_by_label("Last-Exam").check()
+    ballot.get_by_role("textbox").fill("Sound work.")
+    comments.get_by_label("Your comment").fill("Is the rounding usual?")
+    press(reviewer, "Add the comment")
+    expect(reviewer.get_by_text("Your comment is added.")).to_be_attached()
+    expect(ballot.get_by_label("Last-Exam")).to_be_checked()
+    expect(ballot.get_by_role("textbox")).to_have_value("Sound work.")
+    expect(comments.get_by_label("Your comment")).to_have_value("")
+
+
 def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
     expert, engineer = (sign_in(browser, site, f"{role}@example.org") for role in ("expert", "engineer"))
     asked = expert.locator(".asked")
@@ -87,6 +100,8 @@ def test_a_flawed_task_is_blocked_revised_and_accepted(browser, site):
     ]
     for reviewer in reviewers:
         follow(reviewer, "Cost schedule")
+        expect(reviewer.locator("#rounds")).to_contain_text("Say how to round.")
+        comment_halfway_through_the_ballot(reviewer)
         expect(reviewer.locator("#changes")).to_contain_text("Round to the cent.")
         expect(reviewer.locator("#votes")).to_have_count(0)
         expect(reviewer.get_by_role("cell", name="21.50")).to_be_visible()

@@ -212,10 +212,9 @@ def test_a_vote_belongs_to_one_version_and_the_next_round_shows_what_changed(cas
         cast_vote(cast.chair, first, ballot())
     cast_vote(cast.second, second, ballot())
     assert fresh(task).state == State.COMMITTEE
-    changes = (
-        page_of(cast.reviewer, "ballot", task.slug).partition("Changed since version 1")[2].partition("</section>")[0]
-    )
-    assert "Name the currency." in changes
+    above, _, below = page_of(cast.reviewer, "ballot", task.slug).partition("Changed since version 1")
+    changes = below.partition("</section>")[0]
+    assert "Name the currency." in above.partition('id="rounds"')[2]
     assert "Amounts are in euros.&quot;</ins>" in changes
     assert "quotes.csv <" not in changes
     assert changes.count("<ins>") == changes.count("<del>") == 1

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -10,6 +11,7 @@ from portal.drafts.layout import DESCRIBED_CHECK
 from portal.files import read_blob
 from portal.models import Draft, Role, State, Trial
 from portal.refusals import Refused
+from review.auto_review.reviewing import override_review
 from review.dry_run.audits import blocks, waive_finding
 from review.dry_run.building import remove_file, try_agent, write_file
 from review.dry_run.claims import claim_task, release_task
@@ -17,7 +19,7 @@ from review.dry_run.outcome import obstacles, pass_dry_run, send_back
 from review.dry_run.queue import dry_run_queue
 from tests.evaluation.building import zipped
 from tests.people import client_of, make_person
-from tests.review.steps import claimed, flawed_files, fresh, page_of
+from tests.review.steps import claimed, flawed_files, fresh, page_of, submitted
 from tests.tasks import COSTS, make_task, task_files
 
 
@@ -225,3 +227,69 @@ def test_the_editor_opens_text_as_it_was_saved_and_turns_other_files_away(cast):
     url = reverse("write-file", args=[task.slug, 1])
     assert "Façade</textarea>" in client.get(url, {"path": "grader/notes.txt"}).text
     assert "is not a small text file" in client.get(url, {"path": "grader/model.bin"}, follow=True).text
+
+
+def edit(cast, saved, change=lambda text: text, **fields):
+    """As a browser does it: the box gets the text, and sends every line end as CR LF."""
+    task = make_task(cast.expert, State.DRY_RUN, task_files() | {"input/notes.csv": saved})
+    claim_task(cast.engineer, task)
+    client, url = client_of(cast.engineer), reverse("write-file", args=[task.slug, 1])
+    shown = client.get(url, {"path": "input/notes.csv"}).context["form"]["text"].value()
+    typed = re.sub(r"\r\n|\r|\n", "\r\n", change(shown))
+    page = client.post(url, {"path": "input/notes.csv", "text": typed, **fields}).text
+    return page, read_blob(fresh(task).current.folder.contents()["input/notes.csv"])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("item,€\r\nFaçade,1\r\n", "cp1252"),
+        ("\ufeffitem,€\r\nFaçade,1\r\n", "utf-8"),
+        ("\ufeffitem\t€\r\nFaçade\t1", "utf-16-le"),
+        ("\ufeffitem\t€\nFaçade\t1\n", "utf-16-be"),
+        ("\ritem,€\rFaçade,1\r", "utf-8"),
+        ('item,note\r\nFaçade,"two\nlines"\r\n', "utf-8"),
+    ],
+)
+def test_the_editor_changes_only_what_was_changed(cast, text, encoding):
+    page, saved = edit(cast, text.encode(encoding))
+    assert ("This changes nothing in version 1" in page, saved) == (True, text.encode(encoding))
+    _, saved = edit(cast, text.encode(encoding), lambda shown: shown.replace("item", "pièce"))
+    assert saved == text.replace("item", "pièce").encode(encoding)
+
+
+def test_a_letter_that_the_files_encoding_lacks_is_refused_unless_the_file_is_converted(cast):
+    def add(shown):
+        return shown + "Łódź\n"
+
+    page, saved = edit(cast, "Façade\r\n".encode("cp1252"), add)
+    assert ("Windows-1252, which has no “Ł”" in page, "Łódź" in page, saved) == (True, True, b"Fa\xe7ade\r\n")
+    assert edit(cast, "Façade\r\n".encode("cp1252"), add, as_utf8="on")[1] == "Façade\nŁódź\n".encode()
+    assert edit(cast, b"plain\r\n", add)[1] == "plain\r\nŁódź\r\n".encode()
+
+
+def test_the_rules_hold_for_an_engineers_version_too(cast):
+    task = claimed(cast)
+    assert 'data-confirm="Remove input/quotes.csv?' in page_of(cast.engineer, "dry-run", task.slug)
+    bare = remove_file(cast.engineer, task.current, "input/quotes.csv")
+    jobs.work_off()
+    with pytest.raises(Refused, match=r"A rule blocks version 2\. The task has no input files"):
+        pass_dry_run(cast.engineer, bare)
+    page = page_of(cast.expert, "task", task.slug)
+    assert ("The task has no input files." in page, "No rule blocks version 1" in page) == (True, True)
+
+    [block] = blocks(bare)
+    waive = reverse("waive-finding", args=[task.slug, 2, block.fingerprint])
+    assert waive in page_of(cast.operator, "dry-run", task.slug)
+    client_of(cast.operator).post(waive, {"reason": "The prompt has the figures."})
+    pass_dry_run(cast.engineer, bare)
+    assert "The prompt has the figures." in page_of(cast.reviewer, "ballot", task.slug)
+
+
+def test_an_override_excuses_only_the_rule_that_it_was_given_for(cast):
+    task = submitted(cast.expert, {path: text for path, text in task_files().items() if "input/" not in path})
+    override_review(cast.operator, task.current, "It needs no input.")
+    claim_task(cast.engineer, task)
+    toml = task_files()["task.toml"].replace('"LibreOffice Calc 7.4"', "")
+    changed = write_file(cast.engineer, task.current, "task.toml", toml)
+    assert [block.finding.message for block in blocks(changed)] == ["The task names no software."]
