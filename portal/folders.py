@@ -48,8 +48,11 @@ def refuse_clashes(paths: Iterable[str]) -> None:
 
 
 def folder_digest(contents: Contents) -> str:
-    listing = sorted((path, blob.sha256) for path, blob in contents.items())
-    return hashlib.sha256(json.dumps(listing, separators=(",", ":")).encode()).hexdigest()
+    return listing_digest({path: blob.sha256 for path, blob in contents.items()})
+
+
+def listing_digest(sha256_by_path: Mapping[str, str]) -> str:
+    return hashlib.sha256(json.dumps(sorted(sha256_by_path.items()), separators=(",", ":")).encode()).hexdigest()
 
 
 @transaction.atomic

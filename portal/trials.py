@@ -70,7 +70,7 @@ def carry_out(run: Run, trial_id: int) -> None:
     """A grader that fails is what a trial is there to find, so that is its outcome and is not retried."""
     trial = Trial.objects.get(pk=trial_id)
     try:
-        with opened(trial.folder) as task:
+        with opened(trial.folder, only_variant=trial.variant if trial.kind == Trial.Kind.OUTPUT else "") as task:
             trial.outcome = storable(_outcome(trial, task, run).model_dump(mode="json"))
     except MissingPart:
         raise

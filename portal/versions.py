@@ -34,15 +34,23 @@ def spec_of(version: TaskVersion) -> TaskSpec:
 
 
 @contextmanager
-def opened(folder: Folder, *, to_run: bool = True) -> Iterator[evaluator.Task]:
+def opened(folder: Folder, *, to_run: bool = True, only_variant: str = "") -> Iterator[evaluator.Task]:
     """A stored task folder as the evaluator takes it. Raises InvalidTask, or MissingPart for want of its image.
 
     A main.py has to run even to tell its variants.
     """
-    with laid_out(contents := folder.contents()) as root:
+    with laid_out(contents := for_variant(folder.contents(), only_variant)) as root:
         if to_run or "main.py" in contents:
             fetch_task_image(root)
         yield evaluator.load_task(root)
+
+
+def for_variant(contents: Mapping[str, File], variant: str) -> Mapping[str, File]:
+    """A task folder without the other variants' files. A main.py knows its variants by their order, and needs all."""
+    own = f"variants/{variant}/"
+    if "main.py" in contents or not any(path.startswith(own) for path in contents):
+        return contents
+    return {path: file for path, file in contents.items() if path.startswith(own) or not path.startswith("variants/")}
 
 
 def refuse_unstorable(spec: TaskSpec) -> None:

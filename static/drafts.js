@@ -2,6 +2,7 @@
 
 const QUIET_MS = 600;
 const RETRY_MS = 4000;
+const UNSAVED = `unsaved ${location.pathname}`;
 
 const form = document.querySelector("[data-autosave]");
 const shown = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]));
@@ -80,6 +81,32 @@ function saveInParting() {
   return saved === typed || navigator.sendBeacon(location.pathname, body());
 }
 
+/** A reload can overtake that beacon and show the old words. So the new page sends them again, and then reloads. */
+async function finishPartingSave() {
+  const kept = sessionStorage.getItem(UNSAVED);
+  sessionStorage.removeItem(UNSAVED);
+  if (!form || !kept || performance.getEntriesByType("navigation")[0]?.type !== "reload") return;
+  const fields = new URLSearchParams(kept);
+  if (wordsIn(fields) === wordsIn(body())) return;
+  form.inert = true;
+  say("Saving…");
+  const page = await fetchPage({ method: "POST", body: fields }).catch(() => null);
+  refused = false;
+  if (page?.querySelector("[data-saved=yes]")) return location.reload();
+  // The server's answer to a plain form shows the words, with the reason why they were not saved.
+  const again = Object.assign(document.createElement("form"), { method: "post" });
+  for (const [name, value] of fields) again.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  document.body.appendChild(again).submit();
+}
+
+function wordsIn(fields) {
+  return JSON.stringify([...fields].filter(([name]) => !["tab", "csrfmiddlewaretoken"].includes(name)));
+}
+
+finishPartingSave();
+
+window.addEventListener("pagehide", () => saved === typed || sessionStorage.setItem(UNSAVED, body()));
+
 form?.addEventListener("input", () => {
   typed += 1;
   say("Saving…");
@@ -114,6 +141,9 @@ document.addEventListener("visibilitychange", () => document.hidden && saveInPar
 window.addEventListener("beforeunload", (event) => {
   if (!saveInParting() || refused) event.preventDefault();
 });
+
+// A page that comes back from the browser's memory still has its words, and will save newer ones.
+window.addEventListener("pageshow", ({ persisted }) => persisted && sessionStorage.removeItem(UNSAVED));
 
 document.addEventListener("draft-changed", lookAgain);
 document.addEventListener("htmx:afterSettle", ({ target }) => target.matches(".trial:not([hx-get])") && lookAgain());

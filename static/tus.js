@@ -4,8 +4,25 @@ const ENDPOINT = "/api/v1/uploads/";
 const REQUEST_BYTES = 32 * 2 ** 20; // small enough for most proxies
 const STALL_MS = 60_000;
 const LONGEST_PAUSE_MS = 10_000;
+const SIGNED_OUT = "You were signed out. Sign in and choose the file again.";
 
 class Refusal extends Error {}
+
+/** Tells the server which files are coming. Resolves with their folder, and the name of each that it still needs. */
+export async function announce(url, folder, files, onWait, signal) {
+  const body = new FormData();
+  const listing = files.map(([name, file]) => ({ name, stamp: `${file.size} ${file.lastModified}` }));
+  body.set("folder", folder);
+  body.set("files", new Blob([JSON.stringify(listing)]));
+  for (let pause = 500; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+    signal.throwIfAborted();
+    const answer = await request("POST", url, {}, body, null, signal).catch(onWait);
+    if (answer && !answer.responseURL.endsWith(url)) throw new Refusal(SIGNED_OUT);
+    if (answer?.status === 200) return JSON.parse(answer.responseText);
+    if (answer) throw refusal(answer);
+    await new Promise((resume) => setTimeout(resume, pause));
+  }
+}
 
 /** Resolves with the upload's id. `report(sent, waiting)` tells the bytes sent, and whether the link is down. */
 export async function send(file, metadata, report, signal) {
@@ -83,7 +100,7 @@ async function stillReadable(file) {
 }
 
 function refusal(answer) {
-  if ([401, 403].includes(answer.status)) return new Refusal("You were signed out. Sign in and choose the file again.");
+  if ([401, 403].includes(answer.status)) return new Refusal(SIGNED_OUT);
   const isOurs = answer.getResponseHeader("Content-Type") === "application/json";
   return new Refusal(isOurs ? JSON.parse(answer.responseText).detail : `The server answered ${answer.status}.`);
 }

@@ -24,6 +24,7 @@ from portal.images.fetching import fetch_task_image
 from portal.models import Blob, FolderFile
 from portal.storable import storable
 from portal.trials import GRADING_SECONDS
+from portal.versions import for_variant
 
 BATCH = 16
 SETTLE_SECONDS = 1  # how far live progress may lag, and the most finished work that a dying worker takes with it
@@ -107,7 +108,8 @@ def _graded(owed: OwedGrade, files: Files, private: bool) -> Grade:
     attempt = owed.attempt
     assert attempt.output_id, "only a stored output is owed a grade"
     judge = Judge.configured(_judgements_of(attempt), private=private)
-    with laid_out(under("task", files[owed.version.folder_id]) | under("output", files[attempt.output_id])) as root:
+    task_files = for_variant(files[owed.version.folder_id], attempt.variant.name)
+    with laid_out(under("task", task_files) | under("output", files[attempt.output_id])) as root:
         Path(root, "output").mkdir(exist_ok=True)
         fetch_task_image(root / "task")
         task = load_task(root / "task")

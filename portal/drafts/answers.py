@@ -38,7 +38,7 @@ class Answer:
     @contextmanager
     def task(self) -> Iterator[Task]:
         try:
-            with opened(self.folder) as task:
+            with opened(self.folder, only_variant=self.variant) as task:
                 yield task
         except (InvalidTask, UnreadableFile) as error:
             raise Refused(str(error)) from error

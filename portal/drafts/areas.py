@@ -1,19 +1,21 @@
 """A draft's files as its pages group them."""
 
-import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
-from portal.drafts.layout import variant_folder
+from portal.drafts.layout import split_variant, variant_folder
 from portal.folders import within
 from portal.models import Draft, DraftFile
-from portal.versions import agent_files, is_answer_key
+from portal.versions import AGENT_FOLDERS, agent_files, is_answer_key
 
 # Files by the name that a page shows for them.
 Listing = dict[str, DraftFile]
 
 FILES_LISTED = 200
-_SHOWN_IN_AN_AREA = re.compile(r"(variants/[^/]+/)?(input|software|reference|examples/[^/]+)/")
+_SHOWN_IN_AN_AREA = r"^(variants/[^/]+/)?(input|software|reference|examples/[^/]+)/"
 
 
 @dataclass(frozen=True)
@@ -57,19 +59,27 @@ class Area:
         return [Group(*each) for each in sorted(by_folder.items())]
 
 
-def areas(draft: Draft, folder: str) -> list[Area]:
+def areas(draft: Draft, folder: str, variants: Sequence[str]) -> list[Area]:
     """Variants have inputs and answer keys of their own, and share software. An imported task may do otherwise."""
-    files = _listing(draft)
+    places = {variant: variant_folder(variant, folder) for variant in [*variants, ""]}
+    files = _listing(draft, places.values())
     usual = [""] if folder == "software" else draft.variants or [""]
-    every = (_area(files, variant_folder(variant, folder), variant) for variant in [*draft.variants, ""])
+    every = (_area(files, place, variant) for variant, place in places.items())
     return [area for area in every if area.files or area.variant in usual]
 
 
-def examples(draft: Draft) -> list[Area]:
-    files = _listing(draft)
+def variants_with(draft: Draft, folder: str) -> list[str]:
+    """Those that have files of their own in this folder."""
+    places = map(split_variant, draft.files.filter(path__contains=f"/{folder}/").values_list("path", flat=True))
+    found = {variant for variant, path in places if path.startswith(f"{folder}/")}
+    return [name for name in draft.variants if name in found]
+
+
+def examples(draft: Draft, variants: Sequence[str]) -> list[Area]:
+    parents = {variant: variant_folder(variant, "examples") for variant in ["", *variants]}
+    files = _listing(draft, parents.values())
     found = []
-    for variant in ["", *draft.variants]:
-        parent = variant_folder(variant, "examples")
+    for variant, parent in parents.items():
         names = dict.fromkeys(path.partition("/")[0] for path in within(files, parent) if "/" in path)
         found += [_area(files, f"{parent}/{name}", variant) for name in names]
     return found
@@ -77,22 +87,25 @@ def examples(draft: Draft) -> list[Area]:
 
 def other_files(draft: Draft) -> Area:
     """What else an imported folder held, such as its grading scripts."""
-    files = {path: file for path, file in _listing(draft).items() if not _SHOWN_IN_AN_AREA.match(path)}
-    return Area("", "", {path: file for path, file in files.items() if path != "task.toml"})
+    files = draft.files.exclude(path__regex=_SHOWN_IN_AN_AREA).exclude(path="task.toml").select_related("blob")
+    return Area("", "", {file.path: file for file in files})
 
 
 def answers_in_sight(draft: Draft) -> list[str]:
     """Files that were dropped on both areas. The audit also finds copies that were resaved or packed."""
-    answers = {file.blob for area in areas(draft, "reference") for file in area.files.values() if file.blob.size}
-    return [path for path, blob in draft.contents().items() if blob in answers and not is_answer_key(path)]
+    files = draft.files.filter(blob__size__gt=0).values_list("path", "blob")
+    answers = {blob for path, blob in files if split_variant(path)[1].startswith("reference/")}
+    return [path for path, blob in files if blob in answers and not is_answer_key(path)]
 
 
 def seen_by_agent(draft: Draft, variant: str) -> Area:
-    return Area("", variant, agent_files(_listing(draft), variant))
+    folders = [variant_folder(home, folder) for home in (variant, "") for folder in AGENT_FOLDERS]
+    return Area("", variant, agent_files(_listing(draft, folders), variant))
 
 
-def _listing(draft: Draft) -> Listing:
-    return {file.path: file for file in draft.files.select_related("blob")}
+def _listing(draft: Draft, folders: Iterable[str]) -> Listing:
+    files = reduce(or_, map(draft.files_under, folders))
+    return {file.path: file for file in files.select_related("blob")}
 
 
 def _area(files: Listing, folder: str, variant: str) -> Area:

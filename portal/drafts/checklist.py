@@ -1,14 +1,21 @@
 """What a draft still lacks before it can be submitted. It goes by names and sizes, and opens no file."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from portal.drafts.layout import draft_spec, variant_folder
-from portal.drafts.steps import Step
-from portal.folders import Contents, within
-from portal.models import Draft, Upload
+from django.template.defaultfilters import pluralize
+
+from evaluation.spec import TaskSpec
+from portal.drafts.layout import draft_spec, split_variant, variant_folder
+from portal.drafts.steps import Step, step_of
+from portal.folders import within
+from portal.models import Draft
 from portal.titles import LONGEST_TITLE
 from portal.versions import agent_files
+
+Sizes = dict[str, int]  # by path
 
 
 @dataclass(frozen=True)
@@ -16,13 +23,14 @@ class Gap:
     step: Step
     advice: str
     stops_grading: bool = True
+    variant: str = ""
 
     def __str__(self) -> str:
         return self.advice
 
 
 UPLOADS_NAMED = 3
-STEP_OF_FOLDER = {"input": Step.INPUTS, "software": Step.SOFTWARE}
+VARIANTS_NAMED = 3
 NEEDED_FIELDS = {
     "subdomain_id": Gap(Step.DESCRIPTION, "Choose the field of work."),
     "prompt": Gap(Step.DESCRIPTION, "Write the instructions."),
@@ -34,43 +42,60 @@ NEEDED_FIELDS = {
 
 
 def missing(draft: Draft) -> list[Gap]:
-    contents = draft.contents()
+    spec, sizes = draft_spec(draft), _sizes_by_variant(draft)
     gaps = [gap for field, gap in NEEDED_FIELDS.items() if not getattr(draft, field)]
     if len(draft.title) > LONGEST_TITLE:
         gaps.append(Gap(Step.DESCRIPTION, f"Shorten the title to {LONGEST_TITLE} characters.", stops_grading=False))
-    gaps += _gaps_in_grading(draft, contents)
-    gaps += map(_gap_of_upload, draft.uploads.unfinished().order_by("name")[:UPLOADS_NAMED])
-    for variant in draft.variants or [""]:
-        gaps += _gaps_in_files(draft, contents, variant)
+    gaps += _gaps_in_grading(draft, spec, sizes[""])
+    for shortfall in draft.chosen_files.shortfalls():
+        gaps.append(
+            _gap_of_upload(shortfall.folder, f"Only {shortfall}. Finish the upload, or go on without the rest.")
+        )
+    for upload in draft.uploads.unfinished().chosen_alone().order_by("name")[:UPLOADS_NAMED]:
+        advice = f"“{upload.name}” has not arrived yet. Finish its upload, or discard it."
+        gaps.append(_gap_of_upload(upload.folder, advice))
+    needed = list(dict.fromkeys(name for check in spec.all_checks for name in check.references()))
+    of_variants = (list(_gaps_in_files(sizes[""] | sizes[name], name, needed)) for name in draft.variants or [""])
+    lacking = list(filter(None, of_variants))
+    gaps += chain(*lacking[:VARIANTS_NAMED])
+    if rest := lacking[VARIANTS_NAMED:]:
+        advice = f"Files are missing in {len(rest):,} more variant{pluralize(len(rest))}."
+        gaps.append(replace(rest[0][0], advice=advice, stops_grading=any(gap.stops_grading for gap in chain(*rest))))
     return sorted(gaps, key=lambda gap: Step.values.index(gap.step))
 
 
-def _gap_of_upload(upload: Upload) -> Gap:
-    step = STEP_OF_FOLDER.get(upload.folder.rpartition("/")[2], Step.OUTPUT)
-    return Gap(step, f"“{upload.name}” has not arrived yet. Finish its upload, or discard it.", stops_grading=False)
+def _sizes_by_variant(draft: Draft) -> dict[str, Sizes]:
+    """The shared files are under the empty name."""
+    sizes: dict[str, Sizes] = defaultdict(dict)
+    for path, size in draft.files.order_by().values_list("path", "blob__size"):
+        sizes[split_variant(path)[0]][path] = size
+    return sizes
 
 
-def _gaps_in_grading(draft: Draft, contents: Contents) -> Iterator[Gap]:
-    spec = draft_spec(draft)
+def _gap_of_upload(folder: str, advice: str) -> Gap:
+    return Gap(step_of(f"{folder}/"), advice, stops_grading=False, variant=split_variant(folder)[0])
+
+
+def _gaps_in_grading(draft: Draft, spec: TaskSpec, shared: Sizes) -> Iterator[Gap]:
     if not all(row.finished for row in draft.checks.all()):
         yield Gap(Step.GRADING, "Finish or remove the unfinished check.")
-    elif not any(check.weight for check in spec.checks) and "main.py" not in contents:
+    elif not any(check.weight for check in spec.checks) and "main.py" not in shared:
         if draft.described_check:
             yield Gap(Step.GRADING, "Add a check that names the files which the agent must deliver.")
         else:
             yield Gap(Step.GRADING, "Add a check that counts toward the score.")
 
 
-def _gaps_in_files(draft: Draft, contents: Contents, variant: str) -> Iterator[Gap]:
+def _gaps_in_files(sizes: Sizes, variant: str, needed: list[str]) -> Iterator[Gap]:
     of_variant = f" of variant {variant}" if variant else ""
-    reference = within(contents, variant_folder(variant, "reference"))
-    needed = dict.fromkeys(name for check in draft_spec(draft).all_checks for name in check.references())
-    if not agent_files(contents, variant):
-        yield Gap(Step.INPUTS, f"Add the input files{of_variant}.", stops_grading=False)
+    reference = within(sizes, variant_folder(variant, "reference"))
+    if not agent_files(sizes, variant):
+        yield Gap(Step.INPUTS, f"Add the input files{of_variant}.", stops_grading=False, variant=variant)
     # A task that is judged by a rubric or a script may show right work as a good example instead.
-    if not reference and (needed or not any(path.startswith("examples/good") for path in contents)):
-        yield Gap(Step.OUTPUT, f"Add the answer key{of_variant}.")
+    if not reference and (needed or not any(path.startswith("examples/good") for path in sizes)):
+        yield Gap(Step.OUTPUT, f"Add the answer key{of_variant}.", variant=variant)
         return
     for name in needed:
-        if not (reference[name].size if name in reference else within(reference, name)):
-            yield Gap(Step.OUTPUT, f"A check needs {name}, which is missing or empty in the answer key{of_variant}.")
+        if not (reference[name] if name in reference else within(reference, name)):
+            advice = f"A check needs {name}, which is missing or empty in the answer key{of_variant}."
+            yield Gap(Step.OUTPUT, advice, variant=variant)

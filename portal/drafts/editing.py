@@ -90,6 +90,7 @@ def _replace(draft: Draft, spec: TaskSpec, contents: Contents) -> None:
         setattr(draft, name, value)
     draft.save(update_fields=[*fields, "updated_at"])
     draft.files.all().delete()
+    draft.chosen_files.all().delete()
     DraftFile.objects.bulk_create(
         DraftFile(draft=draft, path=path, blob=blob) for path, blob in contents.items() if path != DESCRIBED_CHECK
     )

@@ -7,7 +7,9 @@ from django import forms
 from django.http import QueryDict
 
 from portal.drafts.fields import Amount, Text, TimeLimit
+from portal.drafts.layout import split_variant, variant_folder
 from portal.drafts.tabs import Tab, save_fields
+from portal.folders import clean_path
 from portal.forms import LineField
 from portal.models import Draft, Person
 from portal.taxonomy import subdomain_choices
@@ -111,6 +113,33 @@ class SubmitForm(StepForm):
 
 class VariantForm(forms.Form):
     name = forms.CharField(label="Name of the new variant")
+
+
+class MoveForm(forms.Form):
+    """A new name or place for the file or folder at `path`."""
+
+    AREAS = {"input": "Input files", "software": "Software", "reference": "Answer key"}
+
+    name = forms.CharField(help_text="To put it in a folder, type the folder first, as in “scans/front.png”.")
+
+    def __init__(self, draft: Draft, path: str, data: QueryDict | None) -> None:
+        variant, inner = split_variant(path)
+        folder, _, name = inner.partition("/")
+        homes = draft.variants or [""]
+        places = [(home, each) for home in homes for each in ("input", "reference")] + [("", "software")]
+        if name and folder in self.AREAS:
+            places.append((variant, folder))
+        choices = {variant_folder(*at): ": ".join(filter(None, (self.AREAS[at[1]], at[0]))) for at in places}
+        if not (name and folder in self.AREAS):
+            variant, folder, name = "", ".", path
+            choices[folder] = "Other files of the task folder"
+        super().__init__(data, initial={"name": name, "area": variant_folder(variant, folder)})
+        help_text = "The agent sees the input files and the software."
+        self.fields["area"] = forms.ChoiceField(label="Place", choices=choices, help_text=help_text)
+
+    @property
+    def target(self) -> str:
+        return clean_path(f"{self.cleaned_data['area']}/{clean_path(self.cleaned_data['name'])}")
 
 
 class ImportForm(forms.Form):

@@ -7,9 +7,9 @@ from typing import Any
 
 from evaluation.errors import InvalidTask, UnreadableFile
 from evaluation.readers.text import read_text
-from evaluation.spec import TaskSpec
+from evaluation.spec import BASE_VARIANT, TaskSpec
 from portal.files import store_bytes
-from portal.folders import Contents, folder_digest, laid_out, within
+from portal.folders import Contents, laid_out, listing_digest, within
 from portal.models import Blob, Draft, Subdomain
 from portal.refusals import Refused
 
@@ -57,8 +57,8 @@ def task_folder(draft: Draft) -> dict[str, Blob]:
 
 def draft_digest(draft: Draft) -> str:
     """The digest that its task folder would have. Stores nothing."""
-    written = {path: Blob(sha256=sha256(content).hexdigest()) for path, content in written_files(draft).items()}
-    return folder_digest(draft.contents() | written)
+    written = {path: sha256(content).hexdigest() for path, content in written_files(draft).items()}
+    return listing_digest(dict(draft.files.values_list("path", "blob")) | written)
 
 
 def read_spec(contents: Contents) -> TaskSpec:
@@ -97,9 +97,30 @@ def variant_folder(variant: str, folder: str) -> str:
     return f"variants/{variant}/{folder}" if variant else folder
 
 
+def split_variant(path: str) -> tuple[str, str]:
+    """The reverse of `variant_folder`."""
+    parts = path.split("/", 2)
+    return (parts[1], parts[2]) if len(parts) == 3 and parts[0] == "variants" else ("", path)
+
+
+def current_folder(draft: Draft, folder: str) -> str:
+    """Where the files go that a page sends to this folder. The page may be older than the draft's variants."""
+    variant, name = split_variant(folder)
+    if variant and variant not in draft.variants:
+        raise Refused(f"The variant {variant} is no longer there. Reload the page, and choose the files again.")
+    if not draft.variants or folder not in ("input", "reference") or draft.files_under(folder).exists():
+        return folder
+    if BASE_VARIANT in draft.variants:
+        return variant_folder(BASE_VARIANT, name)
+    if folder == "reference":
+        raise Refused("Each variant now has an answer key of its own. Reload the page, and choose the files again.")
+    return folder
+
+
 def answer_key(draft: Draft, variant: str = "") -> dict[str, Blob]:
     """The files of one variant's answer key; by default, the first variant's."""
-    return within(draft.contents(), variant_folder(variant or next(iter(draft.variants), ""), "reference"))
+    folder = variant_folder(variant or next(iter(draft.variants), ""), "reference")
+    return within({file.path: file.blob for file in draft.files_under(folder).select_related("blob")}, folder)
 
 
 def _unfinished_spec(settings: dict[str, Any]) -> TaskSpec:

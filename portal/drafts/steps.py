@@ -2,6 +2,8 @@
 
 from django.db import models
 
+from portal.drafts.layout import split_variant
+
 
 class Step(models.TextChoices):
     """Each value names a route."""
@@ -18,3 +20,8 @@ class Step(models.TextChoices):
     def following(self) -> "Step":
         steps = list(Step)
         return steps[min(steps.index(self) + 1, len(steps) - 1)]
+
+
+def step_of(path: str) -> Step:
+    """The step that lists a file."""
+    return {"input": Step.INPUTS, "software": Step.SOFTWARE}.get(split_variant(path)[1].partition("/")[0], Step.OUTPUT)

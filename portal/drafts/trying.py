@@ -8,7 +8,7 @@ from portal.drafts import checklist
 from portal.drafts.answers import prepare_answer
 from portal.drafts.editing import require_editable
 from portal.drafts.errands import carrying_out, start_errand, uploaded
-from portal.drafts.files import add_files, files_under
+from portal.drafts.files import add_files
 from portal.drafts.layout import draft_digest, task_folder, variant_folder
 from portal.folders import save_folder, under
 from portal.jobs import Run
@@ -61,7 +61,7 @@ def keep_example(draft: Draft, trial: Trial, *, good: bool) -> str:
     if trial.variant not in (draft.variants or [""]):
         raise Refused("The variants have changed since. Try the answer again.")
     places = (variant_folder(trial.variant, f"examples/{'good' if good else 'bad'}-{number}") for number in count(1))
-    folder = next(place for place in places if not files_under(draft, place).exists())
+    folder = next(place for place in places if not draft.files_under(place).exists())
     add_files(draft, under(folder, trial.output.contents()))
     return folder
 

@@ -1,6 +1,8 @@
 from typing import TYPE_CHECKING
 
 from django.db import models
+from django.db.models.functions import Left
+from django.db.models.lookups import Exact
 from django.urls import reverse
 
 from portal.models.tasks import State
@@ -63,6 +65,10 @@ class Draft(models.Model):
 
     def contents(self) -> dict[str, "Blob"]:
         return {file.path: file.blob for file in self.files.select_related("blob")}
+
+    def files_under(self, folder: str) -> "models.QuerySet[DraftFile]":
+        # Not startswith, which ignores letter case in SQLite.
+        return self.files.filter(Exact(Left("path", len(folder) + 1), f"{folder}/"))
 
 
 class DraftFile(models.Model):

@@ -1,4 +1,5 @@
 import uuid
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import models
@@ -11,6 +12,11 @@ class Uploads(models.QuerySet["Upload"]):
     def unfinished(self) -> "Uploads":
         """Those whose file is still on its way, or is still being stored."""
         return self.filter(models.Q(job=None, blob=None) | models.Q(job__due_at__isnull=False))
+
+    def chosen_alone(self) -> "Uploads":
+        """Without those that a shortfall already counts."""
+        place = {name: models.OuterRef(name) for name in ("draft", "folder", "name")}
+        return self.exclude(models.Exists(ChosenFile.objects.filter(arrived=False, **place)), job=None)
 
 
 class Upload(models.Model):
@@ -59,6 +65,24 @@ class UploadPart(models.Model):
         return self.storage_name
 
 
+class ChosenFiles(models.QuerySet["ChosenFile"]):
+    def shortfalls(self) -> list["Shortfall"]:
+        """One for each folder that still waits for a file."""
+        arrived = models.Count("pk", filter=models.Q(arrived=True))
+        counts = self.values_list("folder").annotate(got=arrived, total=models.Count("pk")).order_by("folder")
+        return [Shortfall(*row) for row in counts.filter(got__lt=models.F("total"))]
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    folder: str
+    arrived: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.arrived:,} of {self.total:,} files arrived"
+
+
 class ChosenFile(models.Model):
     """One of several files that were chosen for a folder of a draft. A reload makes the browser forget them."""
 
@@ -67,6 +91,8 @@ class ChosenFile(models.Model):
     name = models.TextField()
     stamp = models.CharField(max_length=64, help_text="Its size and time of change, which tell it from a namesake.")
     arrived = models.BooleanField(default=False)
+
+    objects = ChosenFiles.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["draft", "folder", "name"], name="one_chosen_file_at_a_path")]

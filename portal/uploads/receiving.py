@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from portal import jobs
 from portal.drafts.editing import require_editable
+from portal.drafts.layout import current_folder
 from portal.files import CHUNK_BYTES, scratch, store
 from portal.folders import clean_path
 from portal.models import Draft, Person, Upload
@@ -41,6 +42,8 @@ def begin_upload(
     if draft:
         require_editable(draft)
         upload.draft, upload.folder = draft, clean_path(folder)
+        if upload.folder == "reference":  # variants can share inputs, but never an answer key
+            upload.folder = current_folder(draft, upload.folder)
         upload.unpack = unpack and name.lower().endswith(".zip")
         for superseded in draft.uploads.filter(folder=upload.folder, name=upload.name, job=None):
             discard(superseded)
@@ -89,6 +92,15 @@ def discard(upload: Upload) -> None:
     transaction.on_commit(lambda: remove_parts(upload))
 
 
+@transaction.atomic
+def discard_awaited(draft: Draft, folder: str) -> None:
+    """Stop waiting for the rest of the files that were chosen. Those that arrived stay."""
+    chosen = draft.chosen_files.filter(folder=folder)
+    for upload in draft.uploads.filter(folder=folder, job=None, name__in=chosen.values("name")):
+        discard(upload)
+    chosen.delete()
+
+
 def remove_abandoned() -> None:
     for upload in Upload.objects.filter(touched_at__lt=timezone.now() - KEPT_FOR):
         discard(upload)
@@ -125,6 +137,8 @@ def _store_if_whole(upload: Upload) -> None:
     if upload.is_whole:
         upload.job = jobs.enqueue(store_upload, upload_id=str(upload.pk))
         upload.save(update_fields=["job"])
+        if upload.draft:
+            upload.draft.chosen_files.filter(folder=upload.folder, name=upload.name).update(arrived=True)
 
 
 def _out_of_step() -> Refused:

@@ -48,7 +48,7 @@ def _result(owed: SolveGrade) -> Result:
     assert solve.output
     earlier = [each for given in solve.grades.all() if (result := given.result) for each in result.judgements]
     judge = Judge.configured(earlier, private=True)
-    with opened(owed.version.folder) as task, laid_out(solve.output.contents()) as output:
+    with opened(owed.version.folder, only_variant=solve.variant) as task, laid_out(solve.output.contents()) as output:
         return confined(grade, task, output, solve.variant, judge, seconds=GRADING_SECONDS)
 
 

@@ -218,6 +218,13 @@ def test_words_survive_a_closed_tab_and_a_second_tab_cannot_overwrite_them_silen
     expect(second.get_by_role("alert")).to_be_hidden()
     assert "Typed in the second tab." in second.request.get(address).text()
 
+    second.evaluate("navigator.sendBeacon = () => true")  # one that the reload overtakes
+    second.get_by_label("Instructions").fill("Typed just before a reload.")
+    second.reload(wait_until="commit")
+    expect(second.get_by_label("Instructions")).to_have_text("Typed just before a reload.")
+    fill(second, {"Instructions": "Typed just after it."})
+    expect(second.get_by_role("status")).to_have_text("Saved")
+
     second.context.set_offline(True)
     fill(second, {"Title": "Payroll, typed on a train"})
     sees(second, "Not saved yet")
@@ -249,6 +256,35 @@ def test_an_upload_can_be_stopped_and_a_refused_file_is_named_while_the_others_a
     expect(page.get_by_role("link", name="Add the input files.")).to_be_hidden()
     press(page, "Remove notes.txt")
     expect(page.get_by_role("link", name="Add the input files.")).to_be_visible()
+
+
+def test_a_folder_goes_on_after_a_reload_and_its_files_can_be_moved(start, tmp_path):
+    (scans := tmp_path / "scans").mkdir()
+    for number in range(5):
+        (scans / f"{number}.bin").write_bytes(b"scan")
+    page, begun = start("Scans"), count()
+    follow(page, "Input files")
+    page.route("**/api/v1/uploads/", lambda route: route.continue_() if next(begun) < 2 else route.abort())
+    page.get_by_label("Choose a folder").set_input_files(scans)
+    wait_for(lambda: "2 of 5 files arrived" in page.request.get(page.url).text())
+    page.reload()
+    page.unroute("**/api/v1/uploads/")
+    expect(page.locator("#checklist")).to_contain_text("Only 2 of 5 files arrived")
+    missing = re.findall(r"scans/(\d.bin)", page.get_by_text("Missing: scans/").inner_text())
+    choose(page, "What the agent sees", scans / missing[0])
+    lists(page, f"scans/{missing[0]}")
+    sent = []
+    page.on("request", lambda request: request.method == "PATCH" and sent.append(request))
+    page.get_by_label("Choose a folder").set_input_files(scans)
+    sees(page, re.compile("5 files, 20"))
+    expect(page.get_by_text("files arrived")).to_have_count(0)
+    assert len(sent) == 2
+
+    follow(page, "Rename or move scans/0.bin")
+    fill(page, {"Name": "key.bin"})
+    page.get_by_label("Place").select_option("Answer key")
+    press(page, "Save")
+    lists(page, "key.bin")
 
 
 def test_files_chosen_before_the_script_arrives_are_sent(start):

@@ -27,7 +27,7 @@ def save_check(row: DraftCheck, tab: Tab, check: Check, *, gate: bool, overwrite
         row.refresh_from_db()
         move = tab.move("check", [gate, check.to_dict()], [row.gate, row.settings], row.writer)
         if move is Move.WRITE or overwrite:
-            _rename_in_gates(row, check)
+            _rename_in_gates(row, check.to_dict().get("output"))
             row.gate, row.settings, row.writer, row.why = gate, check.to_dict(), tab.id, ""
             row.save()
     return move is not Move.CLASH or overwrite
@@ -55,9 +55,28 @@ def drop_from_gates(draft: Draft, names: Set[str]) -> None:
             row.delete()
 
 
-def _rename_in_gates(row: DraftCheck, check: Check) -> None:
+def rename_answer(draft: Draft, old: str, new: str, in_examples: Set[str]) -> None:
+    """The checks follow a file or folder of the answer key to its new name.
+
+    So does the file that the agent must deliver, unless the instructions or a kept example use its old name.
+    """
+    for pk in draft.checks.values_list("pk", flat=True):
+        row = draft.checks.get(pk=pk)  # an earlier turn may have changed a gate
+        name = row.settings.get("reference", "")
+        if not f"{name}/".startswith(f"{old}/"):
+            continue
+        renamed = {"reference": new + name.removeprefix(old)}
+        is_in_use = name in in_examples or name.rpartition("/")[2].casefold() in draft.prompt.casefold()
+        if row.settings.get("output") == name and not is_in_use:
+            renamed["output"] = renamed["reference"]
+            _rename_in_gates(row, renamed["output"])
+        row.settings, row.writer = row.settings | renamed, ""
+        row.save()
+
+
+def _rename_in_gates(row: DraftCheck, new: str | None) -> None:
     """A gate that went on asking for a file's old name would give all right work 0."""
-    old, new = row.settings.get("output"), check.to_dict().get("output")
+    old = row.settings.get("output")
     if old == new:
         return
     others = list(row.draft.checks.exclude(pk=row.pk))

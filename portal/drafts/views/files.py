@@ -14,10 +14,10 @@ from portal.downloads import file_download, zip_download
 from portal.drafts import editing, files
 from portal.drafts.areas import seen_by_agent
 from portal.drafts.errands import errands_of, start_import
-from portal.drafts.forms import ImportForm
-from portal.drafts.layout import written_files
-from portal.drafts.steps import Step
-from portal.drafts.views.frame import framed, own_draft
+from portal.drafts.forms import ImportForm, MoveForm
+from portal.drafts.layout import split_variant, written_files
+from portal.drafts.steps import Step, step_of
+from portal.drafts.views.frame import framed, own_draft, to_step
 from portal.folders import clean_path
 from portal.forms import posted
 from portal.models import Draft, Errand
@@ -46,6 +46,28 @@ def remove(request: SignedInRequest, draft: Draft) -> HttpResponse:
         return trigger_client_event(HttpResponse(status=204), "draft-changed")
     step = request.POST.get("step")
     return redirect(step if step in Step.values else "draft", draft.task.slug)
+
+
+@own_draft
+def move(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    path = request.GET.get("path", "").replace("\0", "")
+    if not files.files_at(draft, path).exists():
+        messages.error(request, "That file is no longer there. It was moved or removed.")
+        return to_step(draft, step_of(path))
+    form = MoveForm(draft, path, posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            files.move_files(draft, path, form.target)
+            messages.success(request, f"{path} is now {form.target}.")
+            return to_step(draft, step_of(form.target), variant=split_variant(form.target)[0])
+    return framed(request, draft, step_of(path), "move", move_form=form)
+
+
+@require_POST
+@own_draft
+def make_plain(request: SignedInRequest, draft: Draft) -> HttpResponse:
+    files.make_plain(draft, request.POST.get("name", ""))
+    return to_step(draft, Step.INPUTS)
 
 
 @require_POST

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.core.paginator import Page, Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -18,6 +19,8 @@ from portal.drafts.trying import latest_audit
 from portal.models import Draft
 from portal.refusals import shown_on
 
+VARIANTS_ON_A_PAGE = 5
+
 
 def own_draft(view: Callable[..., HttpResponseBase]) -> View:
     """Gives the view the draft that its route names. Never cached, so that no two tabs share a page's identity."""
@@ -30,13 +33,21 @@ def own_draft(view: Callable[..., HttpResponseBase]) -> View:
     return signed_in()(never_cache(looked_up))
 
 
-def framed(request: SignedInRequest, draft: Draft, step: Step | None, page: str, **context: Any) -> HttpResponse:
+def framed(request: SignedInRequest, draft: Draft, step: Step | None, template: str, **context: Any) -> HttpResponse:
     gaps = checklist.missing(draft)
     audit = latest_audit(draft)
     undone = {gap.step for gap in gaps} | {Step.SUBMIT} | (set() if audit and audit.clears else {Step.TRY})
     steps = [(each, each not in undone) for each in Step]
     frame = {"draft": draft, "slug": draft.task.slug, "step": step, "steps": steps, "gaps": gaps, "audit": audit}
-    return render(request, f"drafts/{page}.html", frame | context)
+    frame["many_variants"] = len(draft.variants) > VARIANTS_ON_A_PAGE
+    return render(request, f"drafts/{template}.html", frame | context)
+
+
+def variants_shown(request: SignedInRequest, draft: Draft, among: list[str]) -> Page:
+    """One page of those whose names hold the words that were sought. One of exactly that name comes first."""
+    sought = request.GET.get("variant", "").strip() if len(draft.variants) > VARIANTS_ON_A_PAGE else ""
+    found = sorted((name for name in among if sought.casefold() in name.casefold()), key=sought.__ne__)
+    return Paginator(found, VARIANTS_ON_A_PAGE).get_page(request.GET.get("page"))
 
 
 def saved_by_button(request: SignedInRequest, form: StepForm | CheckForm) -> bool:
@@ -52,5 +63,6 @@ def onward(form: StepForm, step: Step) -> HttpResponse:
     return to_step(form.draft, step.following if "next" in form.data else step)
 
 
-def to_step(draft: Draft, step: Step, section: str | None = None) -> HttpResponse:
-    return redirect(reverse(step.value, args=[draft.task.slug], fragment=section))
+def to_step(draft: Draft, step: Step, section: str | None = None, variant: str = "") -> HttpResponse:
+    query = {"variant": variant} if variant and len(draft.variants) > VARIANTS_ON_A_PAGE else None
+    return redirect(reverse(step.value, args=[draft.task.slug], query=query, fragment=section))

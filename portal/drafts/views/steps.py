@@ -1,5 +1,7 @@
 """Starting a draft, and the steps that are mostly words."""
 
+from typing import Any
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django_htmx.http import trigger_client_event
@@ -7,13 +9,13 @@ from django_htmx.http import trigger_client_event
 from portal.access import SignedInRequest, signed_in
 from portal.drafts import forms
 from portal.drafts.advice import advice_is_offered, ask_for_advice
-from portal.drafts.areas import answers_in_sight, areas, other_files
+from portal.drafts.areas import answers_in_sight, areas, other_files, variants_with
 from portal.drafts.builder.proposing import propose_unless_begun
 from portal.drafts.editing import start_draft
 from portal.drafts.errands import errands_of
 from portal.drafts.files import add_variant
 from portal.drafts.steps import Step
-from portal.drafts.views.frame import framed, onward, own_draft, saved_by_button, to_step
+from portal.drafts.views.frame import framed, onward, own_draft, saved_by_button, to_step, variants_shown
 from portal.forms import posted
 from portal.models import Draft, Errand, Role
 from portal.refusals import shown_on
@@ -55,8 +57,8 @@ def inputs(request: SignedInRequest, draft: Draft) -> HttpResponse:
     if form.is_valid():
         with shown_on(form):
             add_variant(draft, form.cleaned_data["name"])
-            return to_step(draft, Step.INPUTS)
-    shown = {"areas": areas(draft, "input"), "leaked": answers_in_sight(draft)}
+            return to_step(draft, Step.INPUTS, variant=draft.variants[-1])
+    shown = _areas(request, draft, "input") | {"leaked": answers_in_sight(draft)}
     return framed(request, draft, Step.INPUTS, "inputs", variant_form=form, **shown)
 
 
@@ -65,7 +67,7 @@ def software(request: SignedInRequest, draft: Draft) -> HttpResponse:
     form = forms.SoftwareForm(draft, posted(request))
     if saved_by_button(request, form):
         return onward(form, Step.SOFTWARE)
-    return framed(request, draft, Step.SOFTWARE, "software", form=form, areas=areas(draft, "software"))
+    return framed(request, draft, Step.SOFTWARE, "software", form=form, **_areas(request, draft, "software"))
 
 
 @own_draft
@@ -74,7 +76,7 @@ def output(request: SignedInRequest, draft: Draft) -> HttpResponse:
     if saved_by_button(request, form):
         propose_unless_begun(draft)
         return onward(form, Step.OUTPUT)
-    shown = {"areas": areas(draft, "reference"), "leaked": answers_in_sight(draft), "others": other_files(draft)}
+    shown = _areas(request, draft, "reference") | {"leaked": answers_in_sight(draft), "others": other_files(draft)}
     return framed(request, draft, Step.OUTPUT, "output", form=form, **shown)
 
 
@@ -87,3 +89,8 @@ def submit(request: SignedInRequest, draft: Draft) -> HttpResponse:
         # The gates belong to the app above this one, so the browser repeats its request there.
         return redirect("submit-task", draft.task.slug, preserve_request=True)
     return to_step(draft, Step.SUBMIT)
+
+
+def _areas(request: SignedInRequest, draft: Draft, folder: str) -> dict[str, Any]:
+    page = variants_shown(request, draft, variants_with(draft, folder) if folder == "software" else draft.variants)
+    return {"page": page, "areas": areas(draft, folder, page)}

@@ -6,13 +6,13 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
 from portal.access import SignedInRequest
-from portal.drafts.areas import examples
+from portal.drafts.areas import examples, variants_with
 from portal.drafts.errands import errands_of
 from portal.drafts.forms import AnswerForm
 from portal.drafts.mending import mend_draft, stop_leaving_out
 from portal.drafts.steps import Step
 from portal.drafts.trying import check_task, keep_example, try_answer
-from portal.drafts.views.frame import framed, own_draft, to_step
+from portal.drafts.views.frame import framed, own_draft, to_step, variants_shown
 from portal.forms import posted
 from portal.models import Draft, Errand
 from portal.refusals import shown_on
@@ -27,7 +27,9 @@ def trying(request: SignedInRequest, draft: Draft) -> HttpResponse:
             try_answer(draft, form.cleaned_data["answer"], form.cleaned_data.get("variant", ""))
             return to_step(draft, Step.TRY, "answer")
     errand = errands_of(draft).filter(kind=Errand.Kind.ANSWER).first()
-    return framed(request, draft, Step.TRY, "try", answer_form=form, errand=errand, examples=examples(draft))
+    page = variants_shown(request, draft, among=variants_with(draft, "examples"))
+    shown = {"page": page, "examples": examples(draft, page)}
+    return framed(request, draft, Step.TRY, "try", answer_form=form, errand=errand, **shown)
 
 
 @require_POST
@@ -37,7 +39,7 @@ def keep(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse:
     good = "good" in request.POST
     keep_example(draft, trial, good=good)
     messages.success(request, f"Kept. “Check my task” will make sure that this answer {'passes' if good else 'fails'}.")
-    return to_step(draft, Step.TRY)
+    return to_step(draft, Step.TRY, variant=trial.variant)
 
 
 @require_POST
