@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
+from portal.accounts.organisation_forms import OrganisationField
 from portal.models import Application, Person, Role
 from portal.outreach.lists import MAX_BYTES, Invitee, read_list
 from portal.refusals import Refused
@@ -59,10 +60,7 @@ class ListForm(forms.Form):
 
 class JoinForm(forms.Form):
     name = forms.CharField(label="Your name", max_length=150)
-    organisation = forms.CharField(
-        max_length=150,
-        help_text="So that colleagues never review each other’s tasks. If you work alone, give your own name.",
-    )
+    organisation = OrganisationField()
     password = forms.CharField(
         help_text="At least 10 characters.",
         strip=False,
