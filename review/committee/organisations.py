@@ -25,18 +25,17 @@ class Ties:
 
     def __init__(self, people: Sequence[Person], authors: Iterable[Person]) -> None:
         self._people, self._everyone = people, [*people, *authors]
-        domains = {domain for person in self._everyone for domain in MailDomain.covering(person.email)}
-        self._domains = dict(MailDomain.objects.filter(domain__in=domains).values_list("domain", "organisation"))
+        self._organisations = _organisations_of(self._everyone)
         self._members: dict[int, set[int]] = defaultdict(set)
         for person in people:
-            for organisation in self._organisations(person):
+            for organisation in self._organisations[person.pk]:
                 self._members[organisation].add(person.pk)
 
     def colleagues(self, author: Person) -> set[int]:
-        return self._members_of(self._organisations(author))
+        return self._members_of(self._organisations[author.pk])
 
     def likely_colleagues(self, author: Person) -> set[int]:
-        return self._members_of(other for own in self._organisations(author) for other in self._duplicates[own])
+        return self._members_of(other for own in self._organisations[author.pk] for other in self._duplicates[own])
 
     def declared(self, author: Person) -> set[int]:
         """By either side."""
@@ -50,20 +49,16 @@ class Ties:
             *(known_by_address[address] for address in addresses),
         )
 
-    def _organisations(self, person: Person) -> set[int]:
-        by_address = map(self._domains.get, MailDomain.covering(person.email))
-        return set(filter(None, [person.affiliation_id, *by_address]))
-
     def _members_of(self, organisations: Iterable[int]) -> set[int]:
         return {pk for organisation in organisations for pk in self._members[organisation]}
 
     def _names_of(self, person: Person) -> set[str]:
-        stored = (name for organisation in self._organisations(person) for name in self._names[organisation])
+        stored = (name for organisation in self._organisations[person.pk] for name in self._names[organisation])
         return {person.name, person.organisation, *stored}
 
     @cached_property
     def _involved(self) -> set[int]:
-        return {organisation for person in self._everyone for organisation in self._organisations(person)}
+        return set().union(*self._organisations.values())
 
     @cached_property
     def _duplicates(self) -> dict[int, set[int]]:
@@ -90,6 +85,17 @@ class Ties:
         declared = [(person.pk, *_declared_by(person)) for person in self._people]
         names = NameIndex((name, pk) for pk, names, _ in declared for name in names)
         return names, _grouped((address, pk) for pk, _, addresses in declared for address in addresses)
+
+
+def _organisations_of(people: Sequence[Person]) -> dict[int, set[int]]:
+    """By person: the one that their profile names, and those of their address."""
+    covering = {person: MailDomain.covering(person.email) for person in people}
+    known = MailDomain.objects.filter(domain__in=set().union(*covering.values()))
+    owners = dict(known.values_list("domain", "organisation"))
+    return {
+        person.pk: set(filter(None, [person.affiliation_id, *map(owners.get, domains)]))
+        for person, domains in covering.items()
+    }
 
 
 def _declared_by(person: Person) -> tuple[list[str], list[str]]:

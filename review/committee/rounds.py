@@ -87,7 +87,7 @@ def round_of(task: Task) -> Round:
 
 
 def open_rounds() -> list[Round]:
-    return _rounds(Task.objects.filter(state=State.COMMITTEE).order_by("state_since"))
+    return _rounds(Task.objects.filter(state=State.COMMITTEE).order_by("state_since").defer("current__spec"))
 
 
 def _rounds(tasks: QuerySet[Task]) -> list[Round]:
@@ -131,8 +131,9 @@ def _objections(tasks: QuerySet[Task]) -> defaultdict[int, list[Vote]]:
 
 def queue_of(reviewer: Person, rounds: list[Round]) -> list[Round]:
     """Their own field first, then the fewest votes, then the longest wait. What they skipped comes last."""
-    expertise = set(reviewer.expertise.values_list("pk", flat=True))
-    skipped = {skip.version_id: place for place, skip in enumerate(reviewer.skips.order_by("at"), start=1)}
+    expertise = {subdomain.pk for subdomain in reviewer.expertise.all()}
+    skips = sorted(reviewer.skips.all(), key=attrgetter("at"))
+    skipped = {skip.version_id: place for place, skip in enumerate(skips, start=1)}
 
     def order(each: Round) -> tuple[int, bool, int, datetime]:
         return (

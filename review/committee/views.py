@@ -6,6 +6,8 @@ from operator import attrgetter
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -24,18 +26,23 @@ from review.views.actions import act, reviewed_task, reviewed_version
 from review.views.files import evidence
 from review.views.status import discussion
 
+PAGE_SIZE = 50
+
 voting_member = signed_in(*COMMITTEE)
 
 
 @voting_member
 def queue(request: SignedInRequest) -> HttpResponse:
     person, rounds = request.user, open_rounds()
+    prefetch_related_objects([person], "expertise", "skips")
+    waiting = queue_of(person, rounds)
     context = {
-        "queue": queue_of(person, rounds),
+        "queue": waiting,
+        "page": Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page")),
         "splits": splits_for(person, rounds),
         "stuck": [each for each in rounds if each.warning and each.task.author != person],
         "expertise": set(person.expertise.all()),
-        "skipped": set(person.skips.values_list("version", flat=True)),
+        "skipped": {skip.version_id for skip in person.skips.all()},
     }
     return render(request, "review/committee/queue.html", context)
 

@@ -190,6 +190,15 @@ def test_a_reviewer_with_a_conflict_cannot_override_the_auto_review(db):
     assert AutoReview.objects.get().overridden_by == outsider
 
 
+def test_a_long_queue_is_paged(db, monkeypatch):
+    monkeypatch.setattr("review.committee.views.PAGE_SIZE", 1)
+    reviewer, first = reviewer_and_task("Acme", "Globex")
+    second = make_task(first.author, State.COMMITTEE)
+    page = client_of(reviewer).get(reverse("committee-queue"), {"page": 2})
+    assert [each.task for each in page.context["page"]] == [second]
+    assert ("2 tasks wait for your vote" in page.text, "Page 2 of 2" in page.text) == (True, True)
+
+
 def test_the_desk_the_queue_and_the_pipeline_take_no_more_queries_as_the_site_grows(db):
     client = client_of(make_person(Role.REVIEWER, Role.CHAIR, conflicts="Globex"))
 
