@@ -48,7 +48,7 @@ def why_needless(email: str, role: str = Role.EXPERT, *, besides: Invitation | N
     """Why this address needs no invitation; empty if it does."""
     if Person.objects.holding(role).filter(email=email).exists():
         return f"{email} has already joined."
-    if Invitation.objects.open().filter(email=email, role=role).exclude(pk=besides.pk if besides else None).exists():
+    if any(each != besides for each in Invitation.objects.open().filter(email=email, role=role)):
         return f"{email} already has an open invitation."
     return ""
 
