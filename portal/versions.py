@@ -39,7 +39,9 @@ def opened(folder: Folder, *, to_run: bool = True, only_variant: str = "") -> It
 
     A main.py has to run even to tell its variants.
     """
-    with laid_out(contents := for_variant(folder.contents(), only_variant)) as root:
+    digests = for_variant(dict(folder.files.values_list("path", "blob")), only_variant)
+    blobs = Blob.objects.in_bulk(set(digests.values()))
+    with laid_out(contents := {path: blobs[digest] for path, digest in digests.items()}) as root:
         if to_run or "main.py" in contents:
             fetch_task_image(root)
         yield evaluator.load_task(root)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from django.template.defaultfilters import pluralize
 
@@ -55,13 +54,20 @@ def missing(draft: Draft) -> list[Gap]:
         advice = f"“{upload.name}” has not arrived yet. Finish its upload, or discard it."
         gaps.append(_gap_of_upload(upload.folder, advice))
     needed = list(dict.fromkeys(name for check in spec.all_checks for name in check.references()))
-    of_variants = (list(_gaps_in_files(sizes[""] | sizes[name], name, needed)) for name in draft.variants or [""])
-    lacking = list(filter(None, of_variants))
-    gaps += chain(*lacking[:VARIANTS_NAMED])
-    if rest := lacking[VARIANTS_NAMED:]:
-        advice = f"Files are missing in {len(rest):,} more variant{pluralize(len(rest))}."
-        gaps.append(replace(rest[0][0], advice=advice, stops_grading=any(gap.stops_grading for gap in chain(*rest))))
+    of_files = [gap for name in draft.variants or [""] for gap in _gaps_in_files(sizes[""] | sizes[name], name, needed)]
+    for step, what in ((Step.INPUTS, "input files"), (Step.OUTPUT, "answer key")):
+        gaps += _of_first_variants([gap for gap in of_files if gap.step == step], what)
     return sorted(gaps, key=lambda gap: Step.values.index(gap.step))
+
+
+def _of_first_variants(gaps: list[Gap], what: str) -> list[Gap]:
+    """The gaps of the others are counted in one line."""
+    unnamed = set(list(dict.fromkeys(gap.variant for gap in gaps))[VARIANTS_NAMED:])
+    if not unnamed:
+        return gaps
+    rest = [gap for gap in gaps if gap.variant in unnamed]
+    advice = f"Complete the {what} of {len(unnamed):,} more variant{pluralize(len(unnamed))}."
+    return [*(gap for gap in gaps if gap.variant not in unnamed), replace(rest[0], advice=advice)]
 
 
 def _sizes_by_variant(draft: Draft) -> dict[str, Sizes]:

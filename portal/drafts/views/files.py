@@ -22,7 +22,9 @@ from portal.folders import clean_path
 from portal.forms import posted
 from portal.models import Draft, Errand
 from portal.previews import preview_page
-from portal.refusals import shown_on
+from portal.refusals import Refused, shown_on
+
+GONE = "That file is no longer there. It was moved or removed."
 
 
 @own_draft
@@ -41,7 +43,9 @@ def look_inside(request: SignedInRequest, draft: Draft, pk: int) -> HttpResponse
 @own_draft
 def remove(request: SignedInRequest, draft: Draft) -> HttpResponse:
     """With htmx the page stays, so that the uploads running on it go on."""
-    files.remove_files(draft, clean_path(request.POST.get("path", "")))
+    if not files.files_at(draft, path := clean_path(request.POST.get("path", ""))).exists():
+        raise Refused(GONE)
+    files.remove_files(draft, path)
     if "HX-Request" in request.headers:
         return trigger_client_event(HttpResponse(status=204), "draft-changed")
     step = request.POST.get("step")
@@ -52,7 +56,7 @@ def remove(request: SignedInRequest, draft: Draft) -> HttpResponse:
 def move(request: SignedInRequest, draft: Draft) -> HttpResponse:
     path = request.GET.get("path", "").replace("\0", "")
     if not files.files_at(draft, path).exists():
-        messages.error(request, "That file is no longer there. It was moved or removed.")
+        messages.error(request, GONE)
         return to_step(draft, step_of(path))
     form = MoveForm(draft, path, posted(request))
     if form.is_valid():

@@ -18,13 +18,14 @@ def add_parts(draft, count):
 
 def test_pages_take_as_many_queries_and_about_as_many_bytes_for_ten_times_the_variants(client, draft):
     def cost(route):
+        address = url(route, draft)
         with CaptureQueriesContext(connection) as queries:
-            size = len(client.get(url(route, draft)).content)
+            size = len(client.get(address).content)
         return len(queries), size
 
     add_variant(completed(draft), "part 0")
     add_parts(draft, 6)
-    few = {route: cost(route) for route in [*Step.values, "draft-preview"] * 2}
+    few = {route: cost(route) for route in [*Step.values, "draft-preview"]}
     add_parts(draft, 60)
     for route, (queries, size) in few.items():
         now = cost(route)
@@ -49,8 +50,10 @@ def test_the_checklist_counts_the_variants_that_it_does_not_name(draft):
     for name in "ABCDE":
         add_variant(draft, name)
     gaps = checklist.missing(draft)
-    assert len(gaps) == 7
-    assert [gap.stops_grading for gap in gaps if str(gap) == "Files are missing in 2 more variants."] == [True]
+    assert [(str(gap), gap.stops_grading) for gap in gaps if gap.variant not in "ABC"] == [
+        ("Complete the input files of 2 more variants.", False),
+        ("Complete the answer key of 2 more variants.", True),
+    ]
 
 
 def test_a_grading_lays_out_only_its_own_variant_and_the_shared_files(draft):

@@ -113,3 +113,8 @@ def test_nothing_moves_from_under_a_running_upload(expert, draft):
         make_plain(draft, "March")
     with pytest.raises(Refused, match="has arrived"):
         move_files(draft, "variants/March/input/march.csv", "variants/March/input/scan.bin")
+
+
+def test_an_older_tab_is_told_that_the_file_it_would_remove_has_moved(client, draft):
+    page = client.post(url("draft-remove-files", with_march(draft)), {"path": "input/quotes.csv"}, follow=True)
+    assert "It was moved or removed." in page.text
