@@ -192,7 +192,7 @@ def test_a_nurse_submits_an_image_task_from_a_phone(start, tmp_path):
     page.get_by_label("Choose a folder").set_input_files(tmp_path / "input")
     lists(page, "fluids.csv")
     go_on_to_grading(page, "Excel 2021", given("chart.png", png.getvalue()))
-    adjust(page, "An image looks right")
+    adjust(page, "An image, a drawing or a page looks right")
     fill(page, {"A pixel’s colour may be off by": "20"})
     press(page, "Done")
     sees(page, "20 levels")

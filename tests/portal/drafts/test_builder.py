@@ -175,8 +175,8 @@ def test_an_unfinished_check_says_what_it_lacks_and_holds_the_task_back(client, 
 
 def test_a_key_that_does_not_tell_the_rows_apart_is_pointed_out_at_once(client, keyed):
     page = add_check(client, keyed, "tabular", "doses.csv")
-    assert "repeats" in page.type(key=["ward"])
-    assert "repeats" not in page.type(key=["ward", "bed"])
+    assert "repeats the key" in page.type(key=["ward"])
+    assert "repeats the key" not in page.type(key=["ward", "bed"])
 
 
 def test_a_second_tab_does_not_overwrite_a_check_silently(client, draft):
