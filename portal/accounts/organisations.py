@@ -62,8 +62,8 @@ def edit_organisation(
     for person in organisation.people.all():
         if name_key(person.organisation) not in wanted:
             person.save(update_fields=["organisation"])
-    details = {"names": list(wanted.values()), "domains": list(domains)}
-    record("organisation-changed", f"Changed the organisation “{name}”", operator, **details)
+    summary = f"Changed the organisation “{name}”"
+    record("organisation-changed", summary, operator, names=list(wanted.values()), domains=list(domains))
 
 
 @transaction.atomic
