@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from portal.models import Person, Task, TaskVersion
 from review.access import votes_for
-from review.gates import Move
+from review.gates import Move, newest
 from review.models import AutoReview, Decision, KeptExample, Verdict, Vote
 
 ENDINGS = {
@@ -40,7 +40,7 @@ def past_rounds(person: Person, task: Task) -> list[PastRound]:
     """Newest first. A version that handed its votes on, to one with a kept example, is in that one's round."""
     ended, votes = endings(task), list(votes_for(person).filter(version__task=task))
     handed_on = KeptExample.objects.filter(source__task=task).exclude(version=None).values("source")
-    others = task.versions.exclude(pk=task.current_id).exclude(pk__in=handed_on)
+    others = task.versions.exclude(pk=newest(task).pk).exclude(pk__in=handed_on)
     rounds = [
         PastRound(
             version,

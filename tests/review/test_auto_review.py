@@ -127,6 +127,7 @@ def test_nothing_of_the_answer_key_is_sent(cast, model):
     files["task.toml"] += (
         f'[[check]]\nmode = "exact"\nname = "Is Slate right"\noutput = "costs.csv"\nsha256 = "{digest}"\n'
     )
+    files["examples/good/costs.csv"] = COSTS  # without one, a rule blocks a check of a table's bytes
     submitted(cast.expert, files | {"grader/notes.txt": "Private notes", "reference/the-total-is-6916.txt": "ok"})
     [request] = model.requests
     sent = json.dumps(request.body)

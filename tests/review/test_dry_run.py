@@ -11,15 +11,17 @@ from portal.drafts.layout import DESCRIBED_CHECK
 from portal.files import read_blob
 from portal.models import Draft, Role, State, Trial
 from portal.refusals import Refused
-from review.auto_review.reviewing import override_review
+from review.auto_review.reviewing import override_review, start_auto_review
+from review.auto_review.rules import part_findings
 from review.dry_run.audits import blocks, waive_finding
 from review.dry_run.building import remove_file, try_agent, write_file
 from review.dry_run.claims import claim_task, release_task
 from review.dry_run.outcome import obstacles, pass_dry_run, send_back
 from review.dry_run.queue import dry_run_queue
+from review.models import AutoReview
 from tests.evaluation.building import zipped
 from tests.people import client_of, make_person
-from tests.review.steps import claimed, flawed_files, fresh, page_of, submitted
+from tests.review.steps import claimed, flawed_files, fresh, page_of
 from tests.tasks import COSTS, make_task, task_files
 
 
@@ -287,7 +289,10 @@ def test_the_rules_hold_for_an_engineers_version_too(cast):
 
 
 def test_an_override_excuses_only_the_rule_that_it_was_given_for(cast):
-    task = submitted(cast.expert, {path: text for path, text in task_files().items() if "input/" not in path})
+    files = {path: text for path, text in task_files().items() if "input/" not in path}
+    task = make_task(cast.expert, State.AUTO_REVIEW, files)
+    start_auto_review(cast.expert, task.current)
+    AutoReview.objects.update(findings=[finding.model_dump() for finding in part_findings(task.current)])
     override_review(cast.operator, task.current, "It needs no input.")
     claim_task(cast.engineer, task)
     toml = task_files()["task.toml"].replace('"LibreOffice Calc 7.4"', "")
