@@ -13,8 +13,9 @@ run: .venv/runtime
 
 setup: .venv/development
 
+# The walk over every route takes minutes, so it runs on one database only.
 test: setup test-tools
-	$(BIN)/pytest $(IN_PARALLEL)
+	$(BIN)/pytest $(IN_PARALLEL) --ignore=tests/security/test_every_route.py
 	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL)
 
 # Fetches the latest Claude Code, Codex and mini-swe-agent, which needs npm.

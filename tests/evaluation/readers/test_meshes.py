@@ -187,7 +187,7 @@ FAULTS = {
     "prose.ply": ("no geometry today", "not in PLY format"),
     "prose.glb": ("no geometry today", "not in GLB format"),
     "prose.xyz": ("no geometry today", "no points"),
-    "part.step": ("ISO-10303-21;", "not named as a mesh"),
+    "part.iges": ("S      1", "not named as a mesh"),
     "no facets.stl": (stl(np.empty((0, 3, 3))), "no triangles"),
     "no facets in text.stl": (text_stl([]), "no triangles"),
     "flat.stl": (stl(np.ones((3, 3, 3))), "none of its triangles has an area"),

@@ -133,7 +133,7 @@ def test_a_broken_output_scores_zero_and_a_broken_reference_is_the_tasks_fault(g
         {"bands": [{"within": 1, "weight": 0}]},
         {"samples": 0},
         {"direction": "reference"},
-        {"output": "part.step"},
+        {"output": "part.iges"},
     ],
 )
 def test_senseless_settings_are_refused_by_name(graded, settings):

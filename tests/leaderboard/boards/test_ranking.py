@@ -127,7 +127,9 @@ def test_an_agent_that_we_run_is_unranked_where_we_have_not_run_it_on_every_task
     entry = enter(release, "Model", [1], trust="run-here")
 
     assert column(client, "pass_rate", tier="near-term") == [1]
-    assert column(client, "unranked_reason") == ["It has not been run on all of these tasks yet, or a repeat is still to come."]
+    assert column(client, "unranked_reason") == [
+        "It has not been run on all of these tasks yet, or a repeat is still to come."
+    ]
     assert "Not run" in client.get(f"/entry/{entry.pk}/").text
     assert "No entry has a result" in client.get(f"/gallery/{release.listings.last().task.slug}/").text
 
