@@ -4,7 +4,7 @@ TEST_PACKAGES := bubblewrap chromium-headless-shell docker-registry fonts-dejavu
 IN_PARALLEL := --numprocesses=3 --dist=loadfile --no-loadscope-reorder
 LOCK := --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: run setup test test-harnesses test-tools system-packages s3-server vm-server lint style types lock
+.PHONY: run setup test test-all collect test-harnesses test-tools system-packages s3-server vm-server lint style types lock
 
 # Without the sandbox the demo still starts; the tasks that need one wait, and say so.
 run: .venv/runtime
@@ -13,10 +13,15 @@ run: .venv/runtime
 
 setup: .venv/development
 
-# The walk over every route takes minutes, so it runs on one database only.
-test: setup test-tools
-	$(BIN)/pytest $(IN_PARALLEL) --ignore=tests/security/test_every_route.py
-	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL)
+# Every test runs at least once. `make test-all` adds the repeats on the other database and the other size of site.
+test: CHOSEN := -m "not repeat"
+test test-all: setup test-tools
+	$(BIN)/pytest $(IN_PARALLEL) $(CHOSEN)
+	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL) $(CHOSEN)
+
+# It also compiles what the tests import, which each parallel process would otherwise do for itself.
+collect: setup
+	@$(BIN)/pytest --collect-only --quiet --quiet | tail -n 1
 
 # Fetches the latest Claude Code, Codex and mini-swe-agent, which needs npm.
 test-harnesses: setup

@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/configuration.md lists them."""
 
+import gc
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -7,6 +8,9 @@ from urllib.parse import urlsplit
 import environ
 
 from portal.data_dir import data_dir, secret_key, subfolder
+
+# At Python's default of 700, a start and a migration spend about a fifth of their time looking for garbage.
+gc.set_threshold(20_000)
 
 env = environ.Env()
 

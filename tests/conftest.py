@@ -9,10 +9,22 @@ pytest_plugins = ["tests.damage", "tests.remote_machines"]
 SLOW = {"drills", "browser", "security", "installed", "released"}
 
 
+@pytest.hookimpl(tryfirst=True)  # before the marks are used to choose tests
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda test: test.path.parent.name not in SLOW)
-    if os.environ.get("TEST_DATABASE_URL"):
+    if on_postgresql := bool(os.environ.get("TEST_DATABASE_URL")):
         items[:] = filter(uses_database, items)
+    for test in items:
+        is_walk = test.path.name == "test_every_route.py"
+        is_needed = is_walk or commits(test) if on_postgresql else not is_walk
+        if not is_needed:
+            test.add_marker("repeat")
+
+
+def commits(test):
+    """Such a test has threads, locks or a backup, which is where the two databases differ most."""
+    mark = test.get_closest_marker("django_db")
+    return (mark and mark.kwargs.get("transaction")) or "transactional_db" in test.fixturenames
 
 
 def uses_database(test):

@@ -27,7 +27,7 @@ make_task(files=task_files("Held back") | {"input/quotes.csv": "Other work altog
 """
 
 
-@pytest.fixture(params=SIZES)
+@pytest.fixture(params=[pytest.param("default", marks=pytest.mark.repeat), "grown"])
 def site(request, tmp_path):
     with SIZES[request.param](tmp_path) as site:
         site.python(STAFF)

@@ -26,7 +26,7 @@ FAULTS = [
 ]
 
 
-@pytest.fixture(scope="module", params=SIZES)
+@pytest.fixture(scope="module", params=["default", pytest.param("grown", marks=pytest.mark.repeat)])
 def drill(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("drill")
     with SIZES[request.param](folder / "site", **SETTINGS) as site:

@@ -43,7 +43,7 @@ def on_several(folder):
         yield site, Developer(site, tasks=3, entries=1)
 
 
-@pytest.mark.parametrize("running", [on_one_machine, on_several])
+@pytest.mark.parametrize("running", [on_one_machine, pytest.param(on_several, marks=pytest.mark.repeat)])
 def test_a_full_disk_gives_an_error_and_all_goes_on_once_there_is_room(running, tmp_path):
     with running(tmp_path) as (site, developer):
         [entry], url = developer.entries, developer.begin_upload(SCAN)
