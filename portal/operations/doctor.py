@@ -153,7 +153,8 @@ def _formats() -> str:
         except MissingPart as missing:
             waiting.append(str(missing))
     if not shutil.which("soffice"):
-        waiting.append("Slides, and formulas with no stored value, need LibreOffice: `sudo apt install libreoffice`.")
+        line = "sudo apt install libreoffice-calc libreoffice-impress"
+        waiting.append(f"Slides, and formulas with no stored value, need LibreOffice: `{line}`.")
     return " ".join(dict.fromkeys(waiting)) or "Every format can be read, and LibreOffice is there for formulas."
 
 

@@ -1,6 +1,6 @@
 import gzip
 import threading
-from dataclasses import replace
+from contextlib import nullcontext
 
 import pytest
 
@@ -109,14 +109,21 @@ def test_an_agents_image_is_where_it_works_but_not_where_it_is_graded(tmp_path, 
     agent = CommandHarness("sh /opt/harness/solve.sh", image=digest, mounts={"/opt/harness": folder})
     assert run_agent(build_task(tmp_path / "task", [CHECK, verifier], FILES), agent, tmp_path / "run").result.passed
 
-    other = replace(agent, image="sha256:" + "0" * 64)
-    task = build_task(tmp_path / "own", [CHECK], FILES, needs={"image": digest})
-    assert run_agent(task, other, tmp_path / "second").result.passed
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_in_a_tasks_image_an_agent_keeps_its_own_folder_but_no_link_to_the_host(tmp_path, digest, linked):
+    on_host = write_files(tmp_path / "harness", {"solve.sh": SOLVE})
+    layer = tar_of({}, {"opt/harness": on_host}) if linked else tar_of({"opt/harness/solve.sh": SOLVE})
+    build_image(tmp_path / "own.tar", layer)
+    agent = CommandHarness("sh /opt/harness/solve.sh", image=add_archive(tmp_path / "own.tar", "own").digest)
+    task = build_task(tmp_path / "task", [CHECK], FILES, needs={"image": digest})
+    with pytest.raises(MissingPart, match="no such folder") if linked else nullcontext():
+        assert run_agent(task, agent, tmp_path / "run").result.passed
 
 
 def test_a_main_py_is_never_run_by_an_agents_image(tmp_path, digest):
     task = load_task(write_task(tmp_path / "task", [], {"main.py": MAIN}))
-    with pytest.raises(MissingPart, match="part of its answer key"):
+    with pytest.raises(MissingPart, match="only /opt/harness can come from the agent's image"):
         run_agent(task, CommandHarness("true", image=digest), tmp_path / "run")
 
 

@@ -68,6 +68,6 @@ def test_a_preview_follows_the_other_parts(client, draft, shapefile):
     def look(path, part=""):
         return client.get(url("draft-file-inside", draft, draft.files.get(path=path).pk), {"part": part}).text
 
-    assert ">4711<" in look("input/a/wells.shp", "wells")
-    assert ">815<" in look("input/b/wells.shp", "wells")
+    assert ">4711<" in look("input/a/wells.shp", "Attributes")
+    assert ">815<" in look("input/b/wells.shp", "Attributes")
     assert "This is a part of wells.shp" in look("input/a/wells.shx")
