@@ -1,4 +1,5 @@
 import os
+from itertools import filterfalse
 
 import pytest
 from django.core.cache import cache
@@ -12,12 +13,9 @@ SLOW = {"drills", "browser", "security", "installed", "released"}
 @pytest.hookimpl(tryfirst=True)  # before the marks are used to choose tests
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda test: test.path.parent.name not in SLOW)
-    if on_postgresql := bool(os.environ.get("TEST_DATABASE_URL")):
+    if os.environ.get("TEST_DATABASE_URL"):
         items[:] = filter(uses_database, items)
-    for test in items:
-        is_walk = test.path.name == "test_every_route.py"
-        is_needed = is_walk or commits(test) if on_postgresql else not is_walk
-        if not is_needed:
+        for test in filterfalse(commits, items):
             test.add_marker("repeat")
 
 
