@@ -17,6 +17,7 @@ COMPARE_CONTENT = (
 
 _FLOAT_DIGITS = 12  # with more, the last ones depend on the order of the arithmetic
 _SENTENCE = 7  # words
+_WORD = re.compile(r"(?<!\S)[(“\"]?[^\W\d_]+(?:['’-][^\W\d_]+)*[)”\".,;:!?]*(?!\S)")  # no flag, path or file name
 _OWN_WORDS = 0.25  # the share of a text's words that may be new to the agent, if it is to write just that text
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.(\d+))?(?![\w.]*\d)")
 
@@ -62,8 +63,8 @@ def rounding_step(values: Sequence[Expected], name: str, subject: Subject) -> De
 
 def free_text(values: Sequence[Expected], what: str, subject: Subject, mend: Mend | None) -> Iterator[Finding]:
     """Sentences that differ from each other, in words that neither the prompt nor the inputs hold."""
-    texts = [words_of(value.text).split() for value in values[:200] if value.text]
-    sentences = {tuple(words) for words in texts if sum(map(str.isalpha, words)) >= _SENTENCE}
+    texts = [value.text for value in values[:200] if value.text]
+    sentences = {tuple(words_of(text).split()) for text in texts if len(_WORD.findall(text)) >= _SENTENCE}
     if len(sentences) <= len(texts) / 2 or subject.sight.holds_more_than_text:
         return
     words = {word for sentence in sentences for word in sentence if word.isalpha()}
