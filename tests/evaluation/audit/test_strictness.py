@@ -87,7 +87,7 @@ def test_a_grader_that_only_the_answer_key_passes_blocks(sample, tmp_path):
         "sentences are copied from an input": TABLE.saying("Extract why.").having(
             {"reference/doses.csv": REASONS, "input/notes.txt": REASONS.replace("178.25", "").replace("241.49", "")}
         ),
-        "a command line is no sentence": TABLE.saying("Give the command too.").having(
+        "a command line is no sentence": TABLE.saying("Give the command in the column run.").having(
             {"reference/doses.csv": "patient,dose,run\nP1,178.25,calc -k -u mg -i ../ward/west/chart.csv -o plan.txt\n"}
         ),
         "steps have an order": TABLE.saying("Work through the patients in alphabetical order."),
